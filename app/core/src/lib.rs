@@ -1,0 +1,1 @@
+//! Documents, rules, plans and formats. No I/O and no clock.

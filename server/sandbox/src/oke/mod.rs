@@ -1,0 +1,21 @@
+//! The OKE API.
+
+use crate::{Imitation, Refusal, Reply, Request};
+use serde::{Deserialize, Serialize};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Oke {}
+
+impl Imitation for Oke {
+    fn claims(&self, _request: &Request) -> bool {
+        false
+    }
+
+    fn answer(&mut self, _request: &Request) -> Reply {
+        Reply::empty(404)
+    }
+
+    fn refuse(&self, _refusal: Refusal, _request: &Request) -> Reply {
+        Reply::empty(503)
+    }
+}

@@ -1,0 +1,1 @@
+//! Checks against recordings, published schemas and outside tools. Needs `../shared`.
