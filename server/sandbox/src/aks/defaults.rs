@@ -1,0 +1,111 @@
+//! What AKS adds to a pool, and what it leaves out of its replies.
+
+use super::cluster::Cluster;
+use super::{discovery, sizes};
+use serde_json::{Value, json};
+
+const SPOT_KEY: &str = "kubernetes.azure.com/scalesetpriority";
+const SMALLEST_DEFAULT_DISK_GIB: i64 = 128;
+
+pub fn fill(pool: &mut Value, cluster: &Cluster) {
+    let windows = pool["osType"] == "Windows";
+    // A pool that names no subnet joins that of the cluster's first pool.
+    if let Some(first) = cluster.pools.first().filter(|_| pool["vnetSubnetID"].is_null()) {
+        pool["vnetSubnetID"] = first.properties["vnetSubnetID"].clone();
+    }
+    let max_pods = match cluster.network_profile["networkPluginMode"].as_str() {
+        Some("overlay") => 250,
+        _ if cluster.pods_share_node_subnet(pool) => 30,
+        _ => 110,
+    };
+    let default_windows = if cluster.version.as_str() < "1.36" { "Windows2022" } else { "Windows2025" };
+    let defaults = json!({
+        "count": 1, "vmSize": "Standard_D4ds_v5", "mode": "User", "type": "VirtualMachineScaleSets",
+        "osType": "Linux", "osSKU": if windows { default_windows } else { "Ubuntu" },
+        "kubeletDiskType": "OS", "workloadRuntime": "OCIContainer", "scaleDownMode": "Delete",
+        "maxPods": max_pods, "orchestratorVersion": cluster.version,
+        "enableAutoScaling": false, "enableNodePublicIP": false, "enableEncryptionAtHost": false,
+        "enableUltraSSD": false, "enableFIPS": false,
+        "powerState": { "code": "Running" }, "upgradeSettings": {},
+        "securityProfile": { "sshAccess": "LocalUser", "enableVTPM": false, "enableSecureBoot": false },
+    });
+    fill_absent(pool, &defaults);
+    fill_disk(pool);
+    fill_priority(pool);
+    if pool["mode"] == "Gateway" {
+        add_taint(pool, "kubernetes.azure.com/mode=gateway:NoSchedule");
+    }
+    if let Some(mode) = pool["localDNSProfile"]["mode"].as_str() {
+        pool["localDNSProfile"]["state"] = if mode == "Disabled" { "Disabled" } else { "Enabled" }.into();
+    }
+    pool["currentOrchestratorVersion"] = pool["orchestratorVersion"].as_str().and_then(discovery::exact_version).into();
+    pool["nodeImageVersion"] = format!("AKS{}-gen2-202612.03.0", pool["osSKU"].as_str().unwrap_or_default()).into();
+    drop_unset(pool);
+}
+
+fn fill_absent(value: &mut Value, default: &Value) {
+    if value.is_null() {
+        *value = default.clone();
+    } else if let (Some(entries), Some(defaults)) = (value.as_object_mut(), default.as_object()) {
+        defaults.iter().for_each(|(key, default)| fill_absent(entries.entry(key).or_insert(Value::Null), default));
+    }
+}
+
+/// Ephemeral where it fits, taking the whole local disk; otherwise a managed disk that grows with the vCPUs.
+fn fill_disk(pool: &mut Value) {
+    let local_gib = sizes::of(pool).map_or(0, sizes::Size::ephemeral_gib);
+    let asked = pool["osDiskSizeGB"].as_i64().filter(|gib| *gib != 0);
+    if pool["osDiskType"].is_null() {
+        let fits = asked.unwrap_or(SMALLEST_DEFAULT_DISK_GIB) <= local_gib && pool["scaleDownMode"] != "Deallocate";
+        pool["osDiskType"] = if fits { "Ephemeral" } else { "Managed" }.into();
+    }
+    let default = match sizes::of(pool).map_or(0, |size| size.vcpus) {
+        _ if pool["osDiskType"] == "Ephemeral" => local_gib.max(SMALLEST_DEFAULT_DISK_GIB),
+        ..8 => SMALLEST_DEFAULT_DISK_GIB,
+        8..16 => 256,
+        16..64 => 512,
+        _ => 1024,
+    };
+    pool["osDiskSizeGB"] = asked.unwrap_or(default).into();
+}
+
+fn fill_priority(pool: &mut Value) {
+    if pool["scaleSetPriority"] == "Spot" {
+        fill_absent(pool, &json!({ "scaleSetEvictionPolicy": "Delete", "spotMaxPrice": -1 }));
+        pool["nodeLabels"][SPOT_KEY] = "spot".into();
+        add_taint(pool, &format!("{SPOT_KEY}=spot:NoSchedule"));
+    } else {
+        fill_absent(&mut pool["upgradeSettings"], &json!({ "maxSurge": "10%", "maxUnavailable": "0" }));
+        for key in ["scaleSetPriority", "scaleSetEvictionPolicy", "spotMaxPrice"] {
+            pool[key] = Value::Null;
+        }
+    }
+}
+
+fn add_taint(pool: &mut Value, taint: &str) {
+    let mut taints = pool["nodeTaints"].as_array().cloned().unwrap_or_default();
+    if !taints.iter().any(|present| present == taint) {
+        taints.push(taint.into());
+    }
+    pool["nodeTaints"] = taints.into();
+}
+
+/// A cleared list or map vanishes from replies.
+fn drop_unset(pool: &mut Value) {
+    if let Some(upgrade) = pool["upgradeSettings"].as_object_mut() {
+        upgrade.retain(|key, value| key != "drainTimeoutInMinutes" || *value != 0);
+    }
+    for key in ["tags", "nodeLabels"] {
+        if pool[key] == json!({}) {
+            pool[key] = Value::Null;
+        }
+    }
+    drop_empty_lists(pool);
+}
+
+fn drop_empty_lists(value: &mut Value) {
+    if let Some(entries) = value.as_object_mut() {
+        entries.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+        entries.values_mut().for_each(drop_empty_lists);
+    }
+}

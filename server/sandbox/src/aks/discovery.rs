@@ -1,0 +1,179 @@
+//! The reads around a pool: versions, sizes, quota, subnets and prices.
+
+use super::cluster::Cluster;
+use super::seed::{SUBNETS, Subnet};
+use super::sizes::{self, SIZES, Size};
+use super::{Answer, errors, paging};
+use crate::{Reply, Request};
+use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
+
+/// Each minor version with its newest patch.
+const VERSIONS: [(u32, u32); 5] = [(33, 12), (34, 9), (35, 6), (36, 3), (37, 1)];
+const OLDEST_WITHOUT_LTS: u32 = 35;
+const LOCATIONS: [&str; 2] = ["westeurope", "eastus"];
+/// Tables of sizes and prices have longer pages than lists of resources.
+const TABLE_PAGE_FACTOR: usize = 5;
+
+fn patches(minor: u32, newest: u32) -> impl Iterator<Item = String> {
+    (0..=newest).map(move |patch| format!("1.{minor}.{patch}"))
+}
+
+/// The offered version that `1.35` or `1.35.2` stands for.
+pub fn exact_version(version: &str) -> Option<String> {
+    let offered = VERSIONS.iter().flat_map(|(minor, newest)| patches(*minor, *newest));
+    offered.filter(|exact| exact == version || exact.rsplit_once('.').is_some_and(|(minor, _)| minor == version)).last()
+}
+
+/// The versions that a cluster's pools may run: none newer than its own, and at most three minors older.
+pub fn versions_for(cluster: &Cluster) -> impl Iterator<Item = String> {
+    let own: u32 = cluster.version.trim_start_matches("1.").parse().unwrap_or(0);
+    let in_reach = VERSIONS.into_iter().filter(move |(minor, _)| (*minor..=minor + 3).contains(&own));
+    in_reach.flat_map(|(minor, newest)| patches(minor, newest))
+}
+
+pub fn pool_versions(cluster: &Cluster) -> Reply {
+    let versions: Vec<_> = versions_for(cluster).map(|version| json!({ "kubernetesVersion": version })).collect();
+    let id = format!("{}/availableagentpoolversions", cluster.id());
+    Reply::json(200, json!({ "id": id, "name": "default", "properties": { "agentPoolVersions": versions } }))
+}
+
+pub fn kubernetes_versions() -> Reply {
+    let values = VERSIONS.map(|(minor, newest)| {
+        let plans: &[&str] = if minor < OLDEST_WITHOUT_LTS {
+            &["AKSLongTermSupport"]
+        } else {
+            &["KubernetesOfficial", "AKSLongTermSupport"]
+        };
+        let upgrades = |patch: usize| json!({ "upgrades": patches(minor, newest).skip(patch + 1).collect::<Vec<_>>() });
+        let patches: Map<_, _> = patches(minor, newest).enumerate().map(|(n, patch)| (patch, upgrades(n))).collect();
+        json!({ "version": format!("1.{minor}"), "capabilities": { "supportPlan": plans }, "patchVersions": patches })
+    });
+    Reply::json(200, json!({ "values": values }))
+}
+
+/// The locations that a `$filter` such as `location eq 'eastus'` leaves.
+fn locations(request: &Request, property: &str) -> Vec<String> {
+    let filter = request.query("$filter").unwrap_or_default();
+    let named = filter.split_once(&format!("{property} eq '")).and_then(|(_, rest)| rest.split('\'').next());
+    named.map_or(LOCATIONS.map(str::to_owned).to_vec(), |location| vec![location.to_owned()])
+}
+
+pub fn skus(request: &Request) -> Reply {
+    let mut skus = Vec::new();
+    for location in locations(request, "location") {
+        skus.push(json!({ "resourceType": "disks", "name": "Premium_LRS", "size": "P10", "locations": [location] }));
+        skus.extend(SIZES.iter().map(|size| sku(size, &location)));
+    }
+    paging::list(&skus, request.page_size.saturating_mul(TABLE_PAGE_FACTOR), request, Value::clone)
+}
+
+fn sku(size: &Size, location: &str) -> Value {
+    let flag = |on: bool| if on { "True" } else { "False" }.to_owned();
+    let mut capabilities = vec![
+        ("vCPUs", size.vcpus.to_string()),
+        ("vCPUsAvailable", size.vcpus.to_string()),
+        ("MemoryGB", size.memory_gib.to_string()),
+        ("MaxResourceVolumeMB", (size.temp_gib << 10).to_string()),
+        ("CpuArchitectureType", if size.arm { "Arm64" } else { "x64" }.to_owned()),
+        ("HyperVGenerations", if size.arm { "V2" } else { "V1,V2" }.to_owned()),
+        ("PremiumIO", flag(true)),
+        ("EncryptionAtHostSupported", flag(true)),
+        ("LowPriorityCapable", flag(true)),
+        ("EphemeralOSDiskSupported", flag(size.ephemeral_gib() > 0)),
+    ];
+    // Azure leaves a capability out rather than report zero.
+    let optional = [("CachedDiskBytes", size.cache_gib << 30), ("GPUs", size.gpus)];
+    capabilities.extend(optional.into_iter().filter(|(_, n)| *n > 0).map(|(name, n)| (name, n.to_string())));
+    json!({
+        "resourceType": "virtualMachines",
+        "name": size.name,
+        "tier": "Standard",
+        "family": size.family,
+        "locations": [location],
+        "locationInfo": [{ "location": location, "zones": size.zones, "zoneDetails": [] }],
+        "capabilities": capabilities.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
+        "restrictions": [],
+    })
+}
+
+/// Spot nodes count against a quota of their own, and against no other.
+pub fn usages(clusters: &[Cluster], location: &str, request: &Request) -> Reply {
+    let pools = clusters.iter().filter(|cluster| cluster.location == location).flat_map(|cluster| &cluster.pools);
+    let used = |spot: bool, family: Option<&str>| -> i64 {
+        (pools.clone().map(|pool| &pool.properties))
+            .filter(|pool| (pool["scaleSetPriority"] == "Spot") == spot)
+            .filter_map(|pool| Some((sizes::of(pool)?, pool["count"].as_i64()?)))
+            .filter(|(size, _)| family.is_none_or(|family| size.family == family))
+            .map(|(size, count)| size.vcpus * count)
+            .sum()
+    };
+    let usage = |name: &str, label: &str, used: i64, limit: i64| {
+        let name = json!({ "value": name, "localizedValue": label });
+        json!({ "name": name, "currentValue": used, "limit": limit, "unit": "Count" })
+    };
+    let mut usages = vec![
+        usage("cores", "Total Regional vCPUs", used(false, None), 5000),
+        usage("lowPriorityCores", "Total Regional Low-priority vCPUs", used(true, None), 600),
+    ];
+    let families: BTreeSet<_> = SIZES.iter().map(|size| (size.family, if size.gpus > 0 { 96 } else { 2000 })).collect();
+    for (family, limit) in families {
+        usages.push(usage(family, &format!("{family} vCPUs"), used(false, Some(family)), limit));
+    }
+    paging::list(&usages, request.page_size.saturating_mul(TABLE_PAGE_FACTOR), request, Value::clone)
+}
+
+/// A virtual network, its subnets, or one of them.
+pub fn network(name: &str, rest: &[&str], request: &Request) -> Answer {
+    let subnets: Vec<&Subnet> = SUBNETS.iter().filter(|subnet| subnet.network == name).collect();
+    let show = |subnet: &&Subnet| {
+        let properties = json!({ "addressPrefix": subnet.prefix, "provisioningState": "Succeeded" });
+        json!({ "id": subnet.id(), "name": subnet.name, "properties": properties })
+    };
+    let found = match rest {
+        _ if subnets.is_empty() => None,
+        [] => {
+            let subnets: Vec<_> = subnets.iter().map(show).collect();
+            let properties = json!({ "provisioningState": "Succeeded", "subnets": subnets });
+            Some(json!({ "id": request.path(), "name": name, "properties": properties }))
+        }
+        ["subnets"] => return Ok(paging::list(&subnets, request.page_size, request, show)),
+        ["subnets", wanted] => subnets.iter().find(|subnet| subnet.name == *wanted).map(show),
+        _ => None,
+    };
+    found.map(|body| Reply::json(200, body)).ok_or_else(|| errors::no_resource(request))
+}
+
+/// The retail price list needs no token. One size has several meters, told apart only by their names.
+pub fn prices(request: &Request) -> Reply {
+    const WINDOWS_USD_PER_VCPU: f64 = 0.046;
+    let mut items = Vec::new();
+    for location in locations(request, "armRegionName") {
+        for size in SIZES {
+            let linux = size.hourly_usd * if location == "eastus" { 1.0 } else { 1.2 };
+            let windows = linux + WINDOWS_USD_PER_VCPU * size.vcpus as f64;
+            let meters = [
+                ("", "", linux),
+                ("", " Spot", linux * 0.2),
+                ("", " Low Priority", linux * 0.25),
+                (" Windows", "", windows),
+                (" Windows", " Spot", windows * 0.2),
+            ];
+            for (product, meter, usd) in meters.into_iter().filter(|(product, ..)| product.is_empty() || !size.arm) {
+                items.push(json!({
+                    "currencyCode": "USD",
+                    "retailPrice": (usd * 1e6).round() / 1e6,
+                    "unitOfMeasure": "1 Hour",
+                    "type": "Consumption",
+                    "serviceName": "Virtual Machines",
+                    "armRegionName": location,
+                    "armSkuName": size.name,
+                    "productName": format!("Virtual Machines {} Series{product}", size.family),
+                    "skuName": format!("{}{meter}", size.name),
+                }));
+            }
+        }
+    }
+    let (page, next) = paging::page(&items, request.page_size.saturating_mul(TABLE_PAGE_FACTOR.pow(2)), request);
+    Reply::json(200, json!({ "BillingCurrency": "USD", "Items": page, "NextPageLink": next, "Count": page.len() }))
+}

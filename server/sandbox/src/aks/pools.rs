@@ -1,0 +1,98 @@
+//! The agent pool routes.
+
+use super::cluster::{Cluster, Pool};
+use super::operations::Books;
+use super::{Answer, admission, defaults, errors, model, paging};
+use crate::{Reply, Request};
+use serde_json::{Map, Value};
+
+pub fn list(cluster: &Cluster, request: &Request) -> Reply {
+    paging::list(&cluster.pools, request.page_size, request, |pool| cluster.pool_resource(pool))
+}
+
+pub fn get(cluster: &Cluster, name: &str) -> Answer {
+    let missing = || errors::service(404, "NotFound", &format!("Could not find the agent pool '{name}'."));
+    Ok(Reply::json(200, cluster.pool_resource(cluster.pool(name).ok_or_else(missing)?)))
+}
+
+pub fn put(cluster: &mut Cluster, name: &str, request: &Request, books: &mut Books) -> Answer {
+    let existing = cluster.pool(name);
+    check_preconditions(existing, request)?;
+    books.require_idle(cluster)?;
+    let sent = model::properties(request)?;
+
+    let before = existing.map(|pool| &pool.properties);
+    let mut properties = overlay(before, sent);
+    let count_before_stop = existing.and_then(|pool| follow_power_state(pool, &mut properties));
+    admission::check_request(name, &properties, before)?;
+    defaults::fill(&mut properties, cluster);
+    admission::check_pool(cluster, name, &properties, before)?;
+
+    let (status, state) = if existing.is_some() { (200, "Updating") } else { (201, "Creating") };
+    properties["provisioningState"] = state.into();
+    properties["eTag"] = books.guids.next().into();
+    let pool = Pool { name: name.to_owned(), properties, count_before_stop };
+    let reply = Reply::json(status, cluster.pool_resource(&pool));
+    match cluster.pool_mut(name) {
+        Some(existing) => *existing = pool,
+        None => cluster.pools.push(pool),
+    }
+    Ok(books.start(cluster, name, request, reply))
+}
+
+pub fn delete(cluster: &mut Cluster, name: &str, request: &Request, books: &mut Books) -> Answer {
+    if cluster.pool(name).is_none() {
+        return Ok(Reply::empty(204));
+    }
+    check_preconditions(cluster.pool(name), request)?;
+    books.require_idle(cluster)?;
+    if !cluster.has_other_system_pool(name) {
+        return Err(errors::service(400, "OperationNotAllowed", "There has to be at least one system agent pool."));
+    }
+    if let Some(pool) = cluster.pool_mut(name) {
+        pool.properties["provisioningState"] = "Deleting".into();
+        pool.properties["eTag"] = books.guids.next().into();
+    }
+    Ok(books.start(cluster, name, request, Reply::empty(202)))
+}
+
+fn check_preconditions(pool: Option<&Pool>, request: &Request) -> Result<(), Reply> {
+    let etag = pool.and_then(|pool| pool.properties["eTag"].as_str());
+    let matches = |wanted: &str| etag.is_some_and(|etag| wanted == "*" || wanted.trim_matches('"') == etag);
+    if request.header("if-match").is_some_and(|wanted| !matches(wanted)) {
+        return Err(errors::service(412, "PreconditionFailed", "The If-Match header does not match the pool's ETag."));
+    }
+    if request.header("if-none-match").is_some_and(matches) {
+        return Err(errors::service(412, "PreconditionFailed", "The agent pool already exists."));
+    }
+    Ok(())
+}
+
+/// A PUT is no full replace: what it omits stays, except the limits of an autoscaler that it turns off.
+fn overlay(before: Option<&Value>, sent: Map<String, Value>) -> Value {
+    let mut properties = before.and_then(Value::as_object).cloned().unwrap_or_default();
+    properties.remove("status");
+    if sent.get("enableAutoScaling") == Some(&Value::Bool(false)) {
+        properties.remove("minCount");
+        properties.remove("maxCount");
+    }
+    for (key, value) in sent {
+        match (properties.get_mut(&key), value) {
+            (Some(Value::Object(kept)), Value::Object(given)) if key == "upgradeSettings" => kept.extend(given),
+            (_, value) => drop(properties.insert(key, value)),
+        }
+    }
+    properties.into()
+}
+
+/// Empties a pool that stops and refills one that starts. Gives the count to remember.
+fn follow_power_state(pool: &Pool, properties: &mut Value) -> Option<i64> {
+    if properties["powerState"]["code"] == "Stopped" {
+        properties["count"] = 0.into();
+        return pool.count_before_stop.or(pool.properties["count"].as_i64());
+    }
+    if let Some(count) = pool.count_before_stop.filter(|_| properties["count"] == 0) {
+        properties["count"] = count.into();
+    }
+    None
+}
