@@ -1,0 +1,85 @@
+//! The calls on node pools.
+
+use super::pool::{Pool, placements};
+use super::replies::{Answer, busy, error, not_found, page, passes, required, text};
+use super::work::{Action, accepted};
+use super::{Oke, model, refusals};
+use crate::{Reply, Request};
+use serde_json::Value;
+
+impl Oke {
+    pub(super) fn list_pools(&self, request: &Request) -> Answer {
+        required(request, "compartmentId")?;
+        let filters = ["compartmentId", "clusterId", "name", "lifecycleState"];
+        page(request, self.pools.iter().map(Pool::summarise).filter(|pool| passes(request, pool, &filters)).collect())
+    }
+
+    pub(super) fn get_pool(&self, id: &str) -> Answer {
+        let pool = self.pools.iter().find(|pool| pool.id == id).ok_or_else(not_found)?;
+        Ok(Reply::json(200, pool.describe()).header("etag", pool.etag()))
+    }
+
+    pub(super) fn create_pool(&mut self, request: &Request) -> Answer {
+        let body = model::parse(request.json(), true)?;
+        let token = request.header("opc-retry-token");
+        if let Some((first, work)) = token.and_then(|token| self.retry_tokens.get(token)) {
+            let reused = || error(409, "InvalidatedRetryToken", "The retry token was used in an earlier request.");
+            return if *first == body { Ok(accepted(work)) } else { Err(reused()) };
+        }
+        let id = self.new_id("nodepool");
+        let cluster = self.cluster(text(&body["clusterId"]))?;
+        let mut pool = Pool::new(id, &body, cluster);
+        refusals::check(&pool.settings, cluster)?;
+        pool.resize();
+        let work = self.start_work(request, Action::Create, pool);
+        if let Some(token) = token {
+            self.retry_tokens.insert(token.to_owned(), (body, work.clone()));
+        }
+        Ok(accepted(&work))
+    }
+
+    pub(super) fn update_pool(&mut self, request: &Request, id: &str) -> Answer {
+        let mut pool = self.writable_pool(request, id)?;
+        let body = model::parse(request.json(), false)?;
+        let cluster = self.cluster(text(&pool.settings["clusterId"]))?;
+        let settings = pool.settings_after(&body, cluster);
+        refusals::check(&settings, cluster)?;
+        let moved = places(&settings) != places(&pool.settings);
+        let cycles = |settings: &Value| settings["nodePoolCyclingDetails"]["isNodeCyclingEnabled"] == true;
+        if cycles(&settings) && placements(&settings) != placements(&pool.settings) {
+            let message = "Cannot perform nodepool cycling and nodepool Placement Configuration change simultaneously.";
+            return Err(error(409, "Conflict", message));
+        }
+        pool.settings = settings;
+        if moved {
+            pool.end_nodes();
+        } else if cycles(&body) {
+            pool.end_outdated_nodes();
+        }
+        pool.resize();
+        Ok(accepted(&self.start_work(request, Action::Update, pool)))
+    }
+
+    pub(super) fn delete_pool(&mut self, request: &Request, id: &str) -> Answer {
+        let pool = self.writable_pool(request, id)?;
+        Ok(accepted(&self.start_work(request, Action::Delete, pool)))
+    }
+
+    fn writable_pool(&self, request: &Request, id: &str) -> Answer<Pool> {
+        let pool = self.pools.iter().find(|pool| pool.id == id && pool.state != "DELETED").ok_or_else(not_found)?;
+        if request.header("if-match").is_some_and(|etag| etag != pool.etag()) {
+            return Err(error(412, "NoEtagMatch", "The resource's ETag does not match the one in if-match."));
+        }
+        if pool.state.ends_with("ING") { Err(busy()) } else { Ok(pool.clone()) }
+    }
+}
+
+/// Where nodes go, whatever capacity they use there.
+fn places(settings: &Value) -> Vec<String> {
+    let place =
+        |place: &Value| ["availabilityDomain", "subnetId", "faultDomains"].map(|name| place[name].to_string()).concat();
+    let mut places: Vec<_> = placements(settings).iter().map(place).collect();
+    places.push(settings["subnetIds"].to_string());
+    places.sort();
+    places
+}
