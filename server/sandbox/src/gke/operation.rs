@@ -1,0 +1,112 @@
+//! Long operations. A change shows only once its operation has ended well.
+
+use super::cluster::{Pool, location_link};
+use super::seed::PROJECT_NUMBER;
+use super::{Error, Gke, fingerprint, text};
+use crate::Request;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// How many pools of one cluster can change at once.
+const MOST_AT_ONCE: usize = 5;
+const REMEMBERED: usize = 2000;
+
+pub const CREATE: &str = "CREATE_NODE_POOL";
+
+#[derive(Serialize, Deserialize)]
+pub struct Operation {
+    pub resource: Value,
+    cluster: usize,
+    pool: String,
+    /// The pool once the operation has succeeded; none for a deletion.
+    result: Option<Pool>,
+    failure: Option<String>,
+    ends_at_millis: i64,
+}
+
+impl Operation {
+    fn is_done(&self) -> bool {
+        self.resource["status"] == "DONE"
+    }
+}
+
+impl Gke {
+    pub(super) fn ensure_idle(&self, cluster: usize, pool: &str) -> Result<(), Error> {
+        let running =
+            || self.operations.iter().filter(|operation| operation.cluster == cluster && !operation.is_done());
+        if let Some(blocking) = running().find(|operation| operation.pool == pool) {
+            return Err(Error::busy(text(&blocking.resource["name"])));
+        }
+        if running().count() >= MOST_AT_ONCE {
+            return Err(Error::throttled("Too many operations are running on the cluster."));
+        }
+        Ok(())
+    }
+
+    pub(super) fn start(
+        &mut self,
+        request: &Request,
+        kind: &str,
+        cluster: usize,
+        pool: &str,
+        result: Option<Pool>,
+    ) -> Value {
+        let owner = &mut self.clusters[cluster];
+        match (owner.pools.iter_mut().find(|known| known.name() == pool), &result) {
+            (Some(known), Some(_)) => known.resource["status"] = "RECONCILING".into(),
+            (Some(known), None) => known.resource["status"] = "STOPPING".into(),
+            (None, _) => owner.pools.extend(result.clone()),
+        }
+        let id = fingerprint(&format!("{}{pool}{}", request.now, self.operations.len()), 16);
+        let name = format!("operation-{}-{id}", request.now.as_millisecond());
+        let mut reply = json!({
+            "name": name,
+            "zone": owner.location(),
+            "operationType": kind,
+            "status": "RUNNING",
+            "selfLink": format!("{}/operations/{name}", location_link(&request.origin, PROJECT_NUMBER, owner.location())),
+            "targetLink": format!("{}/nodePools/{pool}", owner.link(&request.origin, PROJECT_NUMBER)),
+            "startTime": request.now.to_string(),
+        });
+        if self.operations.len() >= REMEMBERED && self.operations.first().is_some_and(Operation::is_done) {
+            self.operations.remove(0);
+        }
+        self.operations.push(Operation {
+            resource: reply.clone(),
+            cluster,
+            pool: pool.to_owned(),
+            result,
+            failure: request.late_failure.clone(),
+            ends_at_millis: request.now.checked_add(request.operation_time).unwrap_or(request.now).as_millisecond(),
+        });
+        reply["status"] = "PENDING".into();
+        reply
+    }
+
+    pub(super) fn finish_operations(&mut self, now: Timestamp) {
+        let due = |operation: &&mut Operation| !operation.is_done() && operation.ends_at_millis <= now.as_millisecond();
+        for operation in self.operations.iter_mut().filter(due) {
+            operation.resource["status"] = "DONE".into();
+            operation.resource["endTime"] = now.to_string().into();
+            let pools = &mut self.clusters[operation.cluster].pools;
+            let Some(index) = pools.iter().position(|pool| pool.name() == operation.pool) else { continue };
+            match (&operation.failure, operation.result.take()) {
+                (Some(message), _) => {
+                    let created = operation.resource["operationType"] == CREATE;
+                    operation.resource["error"] = json!({ "code": 8, "message": message });
+                    operation.resource["statusMessage"] = message.as_str().into();
+                    pools[index].resource["status"] = if created { "ERROR" } else { "RUNNING" }.into();
+                    if created {
+                        pools[index].resource["statusMessage"] = message.as_str().into();
+                    }
+                }
+                (None, Some(mut result)) => {
+                    result.resource["status"] = "RUNNING".into();
+                    pools[index] = result;
+                }
+                (None, None) => drop(pools.remove(index)),
+            }
+        }
+    }
+}
