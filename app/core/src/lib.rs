@@ -1,1 +1,15 @@
-//! Documents, rules, plans and formats. No I/O and no clock.
+//! Poolsmith's documents, rules, plans and formats. No I/O and no clock, so that the browser
+//! and the server run the same code. Start at [`kind::Kind`].
+
+pub mod aks;
+pub mod catalog;
+pub mod document;
+pub mod estimate;
+pub mod field;
+pub mod format;
+pub mod gke;
+pub mod kind;
+pub mod oke;
+pub mod plan;
+pub mod rule;
+pub mod text;

@@ -74,6 +74,10 @@ impl Reply {
         Self { status, headers: Vec::new(), body: Some(body) }
     }
 
+    pub fn text(status: u16, text: impl Into<String>) -> Self {
+        Self::json(status, Value::String(text.into())).header("content-type", "text/plain")
+    }
+
     pub fn empty(status: u16) -> Self {
         Self { status, headers: Vec::new(), body: None }
     }

@@ -171,7 +171,12 @@ async fn imitate(
 }
 
 fn respond(reply: Reply) -> Response {
-    let mut response = reply.body.map_or_else(|| ().into_response(), |body| Json(body).into_response());
+    let plain = reply.headers.iter().any(|(name, value)| *name == "content-type" && value == "text/plain");
+    let mut response = match reply.body {
+        Some(serde_json::Value::String(text)) if plain => text.into_response(),
+        Some(body) => Json(body).into_response(),
+        None => ().into_response(),
+    };
     *response.status_mut() = StatusCode::from_u16(reply.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     for (name, value) in reply.headers {
         if let Ok(value) = HeaderValue::from_str(&value) {

@@ -1,0 +1,3 @@
+//! AKS node pools.
+
+pub static KINDS: &[&crate::kind::Kind] = &[];

@@ -1,0 +1,128 @@
+//! The file format around the spec: `apiVersion`, `kind`, `name`, `target`, `options`, `waive`, `carried`.
+
+use super::{Carried, Document, ENVELOPE_KEYS, InputError, Path, Waiver, is_blank, unresolved};
+use crate::kind::{self, Kind};
+use crate::text::{listed, nearest, quoted, shown};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+pub const API_VERSION: &str = "poolsmith/v1";
+const KEYS: [&str; 8] = ["apiVersion", "kind", "name", "target", "options", "spec", "waive", "carried"];
+
+impl Document {
+    /// Reads the file format. An error's path is in the file's own terms (`spec.count`).
+    pub fn from_json(file: &Value) -> Result<Self, InputError> {
+        let Some(entries) = file.as_object() else {
+            return Err(InputError::new("A document is a map with apiVersion, kind, name and spec."));
+        };
+        if file["apiVersion"] != API_VERSION {
+            let given = quoted(&shown(&file["apiVersion"]));
+            return Err(InputError::on(
+                "apiVersion",
+                format!("apiVersion is {given}; this release reads {API_VERSION}."),
+            ));
+        }
+        let kind = kind_of(file)?;
+        if let Some(stray) = entries.keys().find(|key| !KEYS.contains(&key.as_str())) {
+            let advice =
+                nearest(stray, KEYS, 2).map_or("Settings go under spec.".to_owned(), |key| format!("Is it {key}?"));
+            return Err(InputError::on(
+                Path::default().key(stray),
+                format!("A document has no {}. {advice}", quoted(stray)),
+            ));
+        }
+        let mut values = Value::Object(values_of(file)?);
+        unresolved::unescape(&mut values);
+        let in_spec = |mut error: InputError| {
+            error.path = error.path.map(|path| Path::from("spec").join(&path));
+            error
+        };
+        Ok(Self {
+            waive: pairs(file, "waive", ["rule", "reason"], |rule, reason| Waiver { rule, reason })?,
+            carried: pairs(file, "carried", ["name", "code"], |name, code| Carried { name, code })?,
+            ..Self::new(kind, values).map_err(in_spec)?
+        })
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut file = json!({ "spec": self.spec() });
+        for key in ENVELOPE_KEYS.into_iter().filter(|key| !is_blank(&self.values[key])) {
+            file[key] = self.values[key].clone();
+        }
+        unresolved::escape(&mut file);
+        file["apiVersion"] = API_VERSION.into();
+        file["kind"] = self.kind.name.into();
+        if !self.waive.is_empty() {
+            file["waive"] = self.waive.iter().map(|it| json!({ "rule": it.rule, "reason": it.reason })).collect();
+        }
+        if !self.carried.is_empty() {
+            file["carried"] = self.carried.iter().map(|it| json!({ "name": it.name, "code": it.code })).collect();
+        }
+        file
+    }
+}
+
+fn kind_of(file: &Value) -> Result<&'static Kind, InputError> {
+    file["kind"].as_str().and_then(kind::named).ok_or_else(|| {
+        let known: Vec<_> = kind::ALL.iter().map(|kind| kind.name).collect();
+        InputError::on("kind", format!("kind is {}; use {}.", quoted(&shown(&file["kind"])), listed(&known, "or")))
+    })
+}
+
+fn values_of(file: &Value) -> Result<Map<String, Value>, InputError> {
+    for key in ["spec", "target", "options"] {
+        if !file[key].is_object() && !file[key].is_null() {
+            return Err(InputError::on(key, format!("{key} must be a map of fields.")));
+        }
+    }
+    let mut values = file["spec"].as_object().cloned().unwrap_or_default();
+    for key in ENVELOPE_KEYS {
+        if values.get(key).is_some_and(|inner| *inner != file[key]) {
+            return Err(InputError::on(Path::from("spec").key(key), format!("{key} goes beside spec, not under it.")));
+        }
+        if !file[key].is_null() {
+            values.insert(key.to_owned(), file[key].clone());
+        }
+    }
+    Ok(values)
+}
+
+/// A list of maps that each hold two texts.
+fn pairs<T>(file: &Value, key: &str, names: [&str; 2], make: fn(String, String) -> T) -> Result<Vec<T>, InputError> {
+    let fault = |path: Path| {
+        InputError::on(path, format!("{key} is a list, each item with a {} and a {}.", names[0], names[1]))
+    };
+    let items = match &file[key] {
+        Value::Null => return Ok(Vec::new()),
+        Value::Array(items) => items,
+        _ => return Err(fault(key.into())),
+    };
+    let read = |(index, item): (usize, &Value)| {
+        let text = |name: &str| item[name].as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned);
+        text(names[0]).zip(text(names[1])).map(|(a, b)| make(a, b)).ok_or_else(|| fault(Path::from(key).index(index)))
+    };
+    items.iter().enumerate().map(read).collect()
+}
+
+impl Serialize for Document {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Document {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(&Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+#[cfg(feature = "openapi")]
+impl utoipa::PartialSchema for Document {
+    fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+        let description = "A Poolsmith document. `poolsmith schema` prints its JSON Schema.";
+        utoipa::openapi::ObjectBuilder::new().description(Some(description)).into()
+    }
+}
+
+#[cfg(feature = "openapi")]
+impl utoipa::ToSchema for Document {}

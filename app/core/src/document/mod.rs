@@ -1,0 +1,212 @@
+//! The document: one resource, as the cloud's own request body.
+
+mod envelope;
+mod mask;
+mod normalise;
+mod path;
+mod places;
+pub mod unresolved;
+
+pub use envelope::API_VERSION;
+pub use mask::reveal;
+pub use normalise::{coerce, tidy};
+pub use path::{Path, Segment, same_name};
+pub use places::{InputError, Place, Places};
+pub use unresolved::{Syntax, Unresolved, Variables};
+
+use crate::field::{Node, Type, View};
+use crate::kind::Kind;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// The keys of [`Document::values`] that are not part of the spec.
+pub const ENVELOPE_KEYS: [&str; 3] = ["name", "target", "options"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub kind: &'static Kind,
+    /// The spec's fields beside `name`, `target` and `options`, so that one [`Path`] reaches any of them.
+    pub values: Value,
+    pub waive: Vec<Waiver>,
+    pub carried: Vec<Carried>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Waiver {
+    pub rule: String,
+    pub reason: String,
+}
+
+/// Imported Terraform code that has no field, which a Terraform export writes back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Carried {
+    /// The dotted name of the argument or block.
+    pub name: String,
+    pub code: String,
+}
+
+impl Carried {
+    /// Terraform's own settings say how it manages a pool, not what the pool is.
+    pub const META_ARGUMENTS: [&str; 6] = ["count", "depends_on", "for_each", "lifecycle", "provider", "timeouts"];
+
+    pub fn shapes_the_pool(&self) -> bool {
+        !Self::META_ARGUMENTS.contains(&self.name.as_str())
+    }
+}
+
+/// One change to a document: a fix, a preset's value, a choice in the form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Edit {
+    pub path: Path,
+    /// `null` removes the value.
+    pub value: Value,
+}
+
+impl Edit {
+    pub fn set(path: impl Into<Path>, value: impl Into<Value>) -> Self {
+        Self { path: path.into(), value: value.into() }
+    }
+
+    pub fn remove(path: impl Into<Path>) -> Self {
+        Self::set(path, Value::Null)
+    }
+}
+
+impl Document {
+    pub fn empty(kind: &'static Kind) -> Self {
+        Self { kind, values: Map::new().into(), waive: Vec::new(), carried: Vec::new() }
+    }
+
+    /// From values in any spelling that [`same_name`] allows. Read-only fields are dropped.
+    pub fn new(kind: &'static Kind, values: Value) -> Result<Self, InputError> {
+        if !values.is_object() {
+            return Err(InputError::new(format!("The settings of this {} must be a map of fields.", kind.name)));
+        }
+        let mut document = Self { values, ..Self::empty(kind) };
+        document.normalise()?;
+        Ok(document)
+    }
+
+    /// From a resource as the cloud returns it: without nulls, and without what the cloud added.
+    pub fn from_live(kind: &'static Kind, mut values: Value) -> Result<Self, InputError> {
+        drop_nulls(&mut values);
+        let mut document = Self::new(kind, values)?;
+        kind.planner.strip_added(&mut document.values);
+        Ok(document)
+    }
+
+    pub fn normalise(&mut self) -> Result<(), InputError> {
+        normalise::normalise(&mut self.values, &self.kind.schema().root, &Path::default())
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View::new(&self.values)
+    }
+
+    /// Empty if missing or unresolved.
+    pub fn name(&self) -> &str {
+        self.values["name"].as_str().unwrap_or_default()
+    }
+
+    /// `null` if there is none.
+    pub fn target(&self) -> &Value {
+        &self.values["target"]
+    }
+
+    pub fn edit(&mut self, edits: &[Edit]) {
+        for Edit { path, value } in edits {
+            match value {
+                _ if path.0.first().is_none_or(|first| matches!(first, Segment::Index(_))) => {}
+                Value::Null => drop(path.remove(&mut self.values)),
+                _ => path.set(&mut self.values, value.clone()),
+            }
+        }
+    }
+
+    #[must_use]
+    pub fn edited(&self, edits: &[Edit]) -> Self {
+        let mut copy = self.clone();
+        copy.edit(edits);
+        copy
+    }
+
+    /// Fills in `${NAME}` where `variables` has it.
+    pub fn fill(&mut self, variables: &Variables) -> Result<(), InputError> {
+        if variables.is_empty() {
+            return Ok(());
+        }
+        unresolved::fill(&mut self.values, variables);
+        self.normalise()
+    }
+
+    pub fn spec(&self) -> Value {
+        let entries = self.values.as_object().into_iter().flatten();
+        let spec = entries.filter(|(key, _)| !ENVELOPE_KEYS.contains(&key.as_str()));
+        Value::Object(spec.map(|(key, value)| (key.clone(), value.clone())).collect())
+    }
+
+    /// The spec as the API takes it: no nulls, and 64-bit integers as text.
+    pub fn api_spec(&self) -> Value {
+        let mut spec = self.spec();
+        drop_nulls(&mut spec);
+        quote_int64(&mut spec, &self.kind.schema().root);
+        spec
+    }
+
+    /// Drops the values of fields that do not apply, unless `keep` holds for their path.
+    pub fn drop_inapplicable(&mut self, keep: &dyn Fn(&Path) -> bool) {
+        // One field leaving can take another with it.
+        loop {
+            let mut dropped = Vec::new();
+            self.view().each_field(self.kind, &mut |view, field| {
+                if !view.applies(field) && view.raw(field).is_some_and(|value| !value.is_null()) {
+                    dropped.extend(Some(view.path(field)).filter(|path| !keep(path)).map(Edit::remove));
+                }
+            });
+            let before = self.values.clone();
+            self.edit(&dropped);
+            if self.values == before {
+                return;
+            }
+        }
+    }
+}
+
+pub fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(entries) => {
+            entries.retain(|_, inner| !inner.is_null());
+            entries.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+/// Null, or empty text, list or map. The clouds treat all of these as absent.
+pub fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(entries) => entries.is_empty(),
+        _ => false,
+    }
+}
+
+fn quote_int64(value: &mut Value, node: &Node) {
+    match value {
+        Value::Number(number) if node.value_type == Type::Int64 => *value = number.to_string().into(),
+        Value::Array(items) => items.iter_mut().for_each(|item| quote_int64(item, node)),
+        Value::Object(entries) => {
+            for (key, inner) in entries {
+                if let Some(child) = node.child(key) {
+                    quote_int64(inner, child);
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,96 @@
+//! Gives values the API's spelling and types, once, as they are read.
+
+use super::{InputError, Path, Unresolved};
+use crate::field::{Field, Node, Type};
+use crate::text::quoted;
+use serde_json::{Map, Value};
+
+/// Respells field names, drops read-only fields and converts quoted numbers and booleans.
+pub(super) fn normalise(value: &mut Value, node: &Node, path: &Path) -> Result<(), InputError> {
+    if node.children.is_empty() || Unresolved::of(value).is_some() {
+        coerce(value, node.value_type, node.field);
+        return Ok(());
+    }
+    match value {
+        Value::Array(items) if node.value_type == Type::Records => {
+            items.iter_mut().enumerate().try_for_each(|(index, item)| respell(item, node, &path.index(index)))
+        }
+        _ => respell(value, node, path),
+    }
+}
+
+fn respell(value: &mut Value, node: &Node, path: &Path) -> Result<(), InputError> {
+    let Value::Object(entries) = value else { return Ok(()) };
+    let mut respelled = Map::new();
+    for (key, mut inner) in std::mem::take(entries) {
+        let name = match node.child_named(&key) {
+            Some(child) if child.read_only => continue,
+            Some(child) => {
+                normalise(&mut inner, child, &path.key(child.name))?;
+                child.name.to_owned()
+            }
+            None => key.clone(),
+        };
+        if respelled.insert(name.clone(), inner).is_some() {
+            return Err(InputError::on(path.key(&key), format!("{} is given twice, in two spellings.", quoted(&name))));
+        }
+    }
+    *entries = respelled;
+    Ok(())
+}
+
+/// Converts a value to the type if that loses nothing; otherwise a rule reports it.
+pub fn coerce(value: &mut Value, to: Type, field: Option<&Field>) {
+    if Unresolved::of(value).is_some() {
+        return;
+    }
+    let converted = match (to, &mut *value) {
+        (Type::Bool, Value::String(text)) => boolean(text).map(Value::Bool),
+        (Type::Int | Type::Int64 | Type::Number, Value::String(text)) => number(text),
+        (Type::Int | Type::Int64 | Type::Number, Value::Number(given)) if given.is_f64() => given.as_f64().map(tidy),
+        (Type::Text | Type::Duration, scalar @ (Value::Bool(_) | Value::Number(_))) => Some(scalar.to_string().into()),
+        (Type::Text, Value::String(text)) => field.filter(|field| field.any_case).and_then(|field| {
+            field
+                .choices
+                .iter()
+                .find(|(choice, _)| choice.eq_ignore_ascii_case(text))
+                .map(|(choice, _)| (*choice).into())
+        }),
+        (Type::TextList, Value::Array(items)) => {
+            items.iter_mut().for_each(|item| coerce(item, Type::Text, field));
+            None
+        }
+        (Type::Map | Type::NestedMap, Value::Object(entries)) => {
+            let inner = if to == Type::Map { Type::Text } else { Type::Map };
+            entries.values_mut().for_each(|entry| coerce(entry, inner, None));
+            None
+        }
+        _ => None,
+    };
+    if let Some(converted) = converted {
+        *value = converted;
+    }
+}
+
+/// Includes YAML 1.1's words, which Ansible files use.
+fn boolean(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
+fn number(text: &str) -> Option<Value> {
+    let text = text.trim();
+    // 010 is eight to Ansible and ten to others, so it is not guessed.
+    if text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    text.parse::<i64>().map(Value::from).ok().or_else(|| text.parse().ok().filter(|n: &f64| n.is_finite()).map(tidy))
+}
+
+/// A whole number as an integer, so that 2 and 2.0 are one value.
+pub fn tidy(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() }
+}

@@ -1,0 +1,112 @@
+//! Where in the user's own files each value was written.
+
+use super::{Path, Segment, same_name};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// An index into the files that were read together.
+    pub file: u32,
+    /// From 1; 0 if unknown.
+    pub line: u32,
+}
+
+/// A tree of places in the shape of a value.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    pub at: Place,
+    pub children: Vec<(Segment, Places)>,
+}
+
+impl Places {
+    pub fn at(at: Place) -> Self {
+        Self { at, children: Vec::new() }
+    }
+
+    fn child(&self, wanted: &Segment) -> Option<&Self> {
+        if let Segment::Index(index) = wanted
+            && let Some((segment, child)) = self.children.get(*index)
+            && segment == wanted
+        {
+            return Some(child);
+        }
+        let respelled =
+            |segment: &Segment| matches!((segment, wanted), (Segment::Key(a), Segment::Key(b)) if same_name(a, b));
+        let exact = self.children.iter().find(|(segment, _)| segment == wanted);
+        exact.or_else(|| self.children.iter().find(|(segment, _)| respelled(segment))).map(|(_, child)| child)
+    }
+
+    /// The places under a path, if it was written.
+    pub fn exactly(&self, path: &Path) -> Option<&Self> {
+        path.0.iter().try_fold(self, Self::child)
+    }
+
+    /// The places under a path, or only the place of the nearest value around it.
+    pub fn under(&self, path: &Path) -> Self {
+        self.exactly(path).cloned().unwrap_or_else(|| Self::at(self.find(path)))
+    }
+
+    /// The place of a path, or of the nearest value around it.
+    pub fn find(&self, path: &Path) -> Place {
+        let mut node = self;
+        for segment in &path.0 {
+            let Some(child) = node.child(segment) else { break };
+            node = child;
+        }
+        node.at
+    }
+
+    pub fn graft(&mut self, path: &Path, places: Self) {
+        let mut node = self;
+        for segment in &path.0 {
+            let position = node.children.iter().position(|(known, _)| known == segment).unwrap_or_else(|| {
+                node.children.push((segment.clone(), Self::at(places.at)));
+                node.children.len() - 1
+            });
+            node = &mut node.children[position].1;
+        }
+        *node = places;
+    }
+}
+
+/// Input that cannot be read, with its cause and place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputError {
+    pub message: String,
+    pub place: Place,
+    /// The value at fault, for a caller that knows the places.
+    pub path: Option<Path>,
+}
+
+impl InputError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self::at(Place::default(), message)
+    }
+
+    pub fn at(place: Place, message: impl Into<String>) -> Self {
+        Self { message: message.into(), place, path: None }
+    }
+
+    pub fn on(path: impl Into<Path>, message: impl Into<String>) -> Self {
+        Self { path: Some(path.into()), ..Self::new(message) }
+    }
+
+    #[must_use]
+    pub fn placed(mut self, places: &Places) -> Self {
+        if self.place.line == 0 {
+            self.place = self.path.as_ref().map_or(places.at, |path| places.find(path));
+        }
+        self
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.place.line > 0 {
+            write!(f, "line {}: ", self.place.line)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for InputError {}

@@ -1,0 +1,151 @@
+//! What a pool costs, holds and uses up. Each cloud's [`crate::kind::Advisor`] fills these in.
+
+mod scheduling;
+mod sizing;
+
+pub use scheduling::{Scheduling, Taint};
+pub use sizing::{Fit, Workload, cheapest_fits};
+
+use crate::document::Edit;
+use serde::{Deserialize, Serialize};
+
+/// A part that is not known is `None`, never zero.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Estimate {
+    pub nodes: Option<Nodes>,
+    pub cost: Option<Cost>,
+    pub capacity: Option<Capacity>,
+    pub addresses: Option<Addresses>,
+    pub quotas: Vec<Quota>,
+}
+
+/// Counts are of the whole pool, over all its zones.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Nodes {
+    pub min: i64,
+    pub max: i64,
+    /// The count that the document states: for a live pool, the running nodes.
+    pub now: i64,
+    /// How many an upgrade works on at a time.
+    pub at_once: i64,
+    /// How the total comes about, where the document counts otherwise: "2 in each of 3 zones".
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Cost {
+    pub lines: Vec<CostLine>,
+    /// Whose prices these are: "West Europe", or "East US (no region is known)".
+    pub region: String,
+    pub prices_as_of: String,
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct CostLine {
+    pub label: String,
+    /// US dollars for one node and one month.
+    pub monthly_usd: Option<f64>,
+}
+
+/// Of one node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Capacity {
+    pub cpu_millis: i64,
+    pub memory_mib: i64,
+    pub allocatable_cpu_millis: i64,
+    pub allocatable_memory_mib: i64,
+    pub pods: i64,
+    pub gpus: i64,
+}
+
+/// The use of the address range that runs out first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Addresses {
+    /// "snet-nodes (10.8.0.0/22)", or "The subnet" when it is not known.
+    pub range: String,
+    pub usable: Option<i64>,
+    /// What the other pools may take.
+    pub others: i64,
+    pub per_node: i64,
+    /// The pool at its largest.
+    pub nodes: i64,
+    pub surge_nodes: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Quota {
+    pub name: String,
+    /// At the largest size, beyond what the live pool uses now.
+    pub needed: i64,
+    pub left: i64,
+}
+
+/// A row of the machine picker.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MachineOption {
+    /// The value of the machine field.
+    pub name: String,
+    /// Beside the name: "flexible", "NVIDIA T4".
+    pub detail: String,
+    pub vcpus: f64,
+    pub memory_gib: f64,
+    pub gpus: f64,
+    pub arm: bool,
+    /// Short names: "1 2 3".
+    pub zones: String,
+    /// For one node, as the pool would pay.
+    pub monthly_usd: Option<f64>,
+    /// Why the pool cannot use it.
+    pub unavailable: Option<String>,
+    /// What choosing it sets: the machine field, and whatever must follow it.
+    pub edits: Vec<Edit>,
+}
+
+impl Estimate {
+    pub fn monthly_usd_per_node(&self) -> Option<f64> {
+        self.cost.as_ref().filter(|cost| !cost.lines.is_empty())?.lines.iter().map(|line| line.monthly_usd).sum()
+    }
+
+    /// At the smallest and the largest size.
+    pub fn monthly_usd(&self) -> Option<(f64, f64)> {
+        let (nodes, each) = (self.nodes.as_ref()?, self.monthly_usd_per_node()?);
+        Some((each * nodes.min as f64, each * nodes.max as f64))
+    }
+}
+
+impl Addresses {
+    pub fn own(&self) -> i64 {
+        self.nodes.saturating_mul(self.per_node)
+    }
+
+    pub fn surge(&self) -> i64 {
+        self.surge_nodes.saturating_mul(self.per_node)
+    }
+
+    pub fn needed(&self) -> i64 {
+        self.own().saturating_add(self.surge())
+    }
+
+    /// What the other pools leave.
+    pub fn available(&self) -> Option<i64> {
+        Some(self.usable?.saturating_sub(self.others).max(0))
+    }
+
+    /// The most nodes that fit, surge nodes included.
+    pub fn most_nodes(&self) -> Option<i64> {
+        self.available()?.checked_div(self.per_node)
+    }
+}

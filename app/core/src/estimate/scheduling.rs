@@ -1,0 +1,55 @@
+//! What a workload needs in order to land on a pool.
+
+use crate::format::yaml;
+use serde_json::{Value, json};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scheduling {
+    pub selector: Vec<(String, String)>,
+    pub taints: Vec<Taint>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    /// As Kubernetes spells it: `NoSchedule`.
+    pub effect: String,
+}
+
+impl Taint {
+    pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
+    pub fn new(key: &str, value: &str, effect: &str) -> Self {
+        Self { key: key.to_owned(), value: value.to_owned(), effect: effect.to_owned() }
+    }
+
+    /// Splits `key=value:Effect`. A missing part is empty.
+    pub fn parse(text: &str) -> Self {
+        let (pair, effect) = text.rsplit_once(':').unwrap_or((text, ""));
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+        Self::new(key, value, effect)
+    }
+}
+
+impl std::fmt::Display for Taint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}{}:{}", self.key, if self.value.is_empty() { "" } else { "=" }, self.value, self.effect)
+    }
+}
+
+impl Scheduling {
+    /// The part of a pod's spec.
+    pub fn to_yaml(&self) -> String {
+        let selector = self.selector.iter().map(|(key, value)| (key.clone(), Value::from(value.as_str())));
+        let mut spec = json!({ "nodeSelector": Value::Object(selector.collect()) });
+        let toleration = |Taint { key, value, effect }: &Taint| match value.as_str() {
+            "" => json!({ "key": key, "operator": "Exists", "effect": effect }),
+            _ => json!({ "key": key, "operator": "Equal", "value": value, "effect": effect }),
+        };
+        if !self.taints.is_empty() {
+            spec["tolerations"] = self.taints.iter().map(toleration).collect();
+        }
+        yaml::to_text(&spec)
+    }
+}

@@ -1,0 +1,252 @@
+//! How a field is declared. The form, the checks, the formats, the diff and the reference all come from here.
+//!
+//! ```ignore
+//! section! {
+//!     SCALE, FormStep::Machines, "Scale";
+//!     MAX_COUNT: Int = Key::new("maxCount", "Most nodes", "The autoscaler stops here.")
+//!         .range(0, 1000).applies(autoscales).impact(Impact::InPlace).terraform("max_count").ansible("max_count");
+//! }
+//! ```
+
+pub mod duration;
+mod json_schema;
+mod key;
+mod schema;
+mod types;
+mod view;
+
+pub use json_schema::json_schema;
+pub use key::Key;
+pub use schema::{Node, Schema};
+pub use types::{Any, Bool, Duration, FieldType, Int, Map, NestedMap, Number, Records, Text, TextList, Type};
+pub use view::{Read, View};
+
+use crate::plan::Impact;
+use crate::rule::Subject;
+use serde_json::Value;
+
+pub type Condition = fn(&View) -> bool;
+/// A judgement of a change, from the whole document before and after it.
+pub type OfChange<T> = fn(before: &View, after: &View) -> T;
+
+/// A declaration without its Rust type. [`Key`] builds it and documents each part.
+#[derive(Debug)]
+pub struct Field {
+    pub path: &'static str,
+    pub value_type: Type,
+    pub label: &'static str,
+    pub help: &'static str,
+    pub advanced: bool,
+    pub required: bool,
+    pub masked: bool,
+    pub editor: Editor,
+    pub unit: &'static str,
+    pub bounds: Option<(f64, f64)>,
+    pub choices: &'static [(&'static str, &'static str)],
+    pub soft: bool,
+    pub any_case: bool,
+    pub zero_is_unset: bool,
+    pub duration_style: duration::Style,
+    pub default: Fallback,
+    pub applies: Option<Condition>,
+    pub moved_by_cloud: Option<Condition>,
+    pub same: Option<fn(before: &Value, after: &Value) -> bool>,
+    pub suggest: Option<fn(&Subject) -> Vec<Suggestion>>,
+    pub impact: Impact,
+    pub impact_when: Option<OfChange<Impact>>,
+    pub terraform_replaces: Option<OfChange<bool>>,
+    pub terraform: Mapping,
+    pub ansible: Mapping,
+}
+
+impl Field {
+    /// The path from the object that holds the field: the document, or an item of a list.
+    pub fn relative_path(&self) -> &'static str {
+        self.path.rsplit("[].").next().unwrap_or(self.path)
+    }
+
+    /// The path of the list whose items have this field.
+    pub fn list_path(&self) -> Option<&'static str> {
+        self.path.rsplit_once("[].").map(|(list, _)| list)
+    }
+
+    /// `name`, `target.*` and `options.*` are not part of the spec.
+    pub fn in_spec(&self) -> bool {
+        !crate::document::ENVELOPE_KEYS.contains(&self.path.split('.').next().unwrap_or_default())
+    }
+
+    pub fn in_target(&self) -> bool {
+        self.path.starts_with("target.")
+    }
+
+    pub fn mapping(&self, tool: Tool) -> Mapping {
+        match tool {
+            Tool::Terraform => self.terraform,
+            Tool::Ansible => self.ansible,
+        }
+    }
+
+    /// Whether two values mean the same to the cloud. The order of a list never matters.
+    pub fn same_value(&self, before: &Value, after: &Value) -> bool {
+        let same_text = |a: &Value, b: &Value| match (a.as_str(), b.as_str()) {
+            (Some(a), Some(b)) if self.any_case => a.eq_ignore_ascii_case(b),
+            (Some(a), Some(b)) if self.value_type == Type::Duration => {
+                a == b || duration::seconds(a).is_some_and(|seconds| Some(seconds) == duration::seconds(b))
+            }
+            _ => a == b,
+        };
+        match (self.same, before, after) {
+            (Some(same), ..) => before == after || same(before, after),
+            (_, Value::Array(a), Value::Array(b)) => a == b || same_items(a, b, &same_text),
+            _ => same_text(before, after),
+        }
+    }
+}
+
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+/// Whether two lists hold the same items, in any order.
+pub(crate) fn same_items(a: &[Value], b: &[Value], same: &dyn Fn(&Value, &Value) -> bool) -> bool {
+    let mut unmatched: Vec<_> = b.iter().collect();
+    a.len() == b.len()
+        && a.iter()
+            .all(|item| unmatched.iter().position(|other| same(item, other)).map(|at| unmatched.remove(at)).is_some())
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Literal {
+    Bool(bool),
+    Int(i64),
+    Number(f64),
+    Text(&'static str),
+    Texts(&'static [&'static str]),
+}
+
+impl From<Literal> for Value {
+    fn from(literal: Literal) -> Self {
+        match literal {
+            Literal::Bool(value) => value.into(),
+            Literal::Int(value) => value.into(),
+            Literal::Number(value) => crate::document::tidy(value),
+            Literal::Text(value) => value.into(),
+            Literal::Texts(values) => values.into(),
+        }
+    }
+}
+
+/// What the cloud does when the field is absent.
+#[derive(Clone, Copy, Debug)]
+pub enum Fallback {
+    /// The field stays empty.
+    Empty,
+    Fixed(Literal),
+    /// Follows from other fields; `None` leaves the field empty.
+    Derived(fn(&View) -> Option<Literal>),
+    /// The cloud picks a value that we cannot foresee. The text says how, for the form.
+    CloudChosen(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Editor {
+    /// Follows from the type.
+    Plain,
+    /// The machine picker, fed by [`crate::kind::Advisor::machines`].
+    Machine,
+    /// A list of `key=value:Effect`.
+    Taints,
+    Multiline,
+    /// Typed as plain text, stored as base64.
+    Base64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Terraform,
+    Ansible,
+}
+
+/// A field's name in a tool. The name of an item's field is relative to its list's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mapping {
+    /// Not decided; a test fails on it.
+    Missing,
+    /// One to one, by a dotted name.
+    Direct(&'static str),
+    /// The kind's hooks read and write it, under these names.
+    Hook(&'static [&'static str]),
+    Unsupported,
+}
+
+/// A value that the form offers, from the catalog or the live cloud.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Suggestion {
+    pub value: String,
+    pub label: String,
+    /// Why it would not work. It stays visible.
+    pub unavailable: Option<String>,
+}
+
+impl Suggestion {
+    pub fn new(value: impl Into<String>, label: impl Into<String>) -> Self {
+        Self { value: value.into(), label: label.into(), unavailable: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormStep {
+    Cluster,
+    Machines,
+    Disk,
+    Network,
+    Labels,
+    Upgrades,
+    Security,
+    Kernel,
+}
+
+impl FormStep {
+    pub const ALL: [Self; 8] = [
+        Self::Cluster,
+        Self::Machines,
+        Self::Disk,
+        Self::Network,
+        Self::Labels,
+        Self::Upgrades,
+        Self::Security,
+        Self::Kernel,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Cluster => "Cluster and name",
+            Self::Machines => "Machines and scale",
+            Self::Disk => "Disk and OS",
+            Self::Network => "Network",
+            Self::Labels => "Labels and taints",
+            Self::Upgrades => "Upgrades",
+            Self::Security => "Security",
+            Self::Kernel => "Kubelet and kernel",
+        }
+    }
+}
+
+/// A card of the form, and a paragraph of an export.
+pub struct Section {
+    pub step: FormStep,
+    pub title: &'static str,
+    pub fields: &'static [&'static Field],
+}
+
+/// Declares a [`Section`], and a typed [`Key`] for each of its fields.
+#[macro_export]
+macro_rules! section {
+    ($section:ident, $step:expr, $title:expr; $($(#[$doc:meta])* $name:ident: $type:ty = $key:expr;)+) => {
+        $($(#[$doc])* pub static $name: $crate::field::Key<$type> = $key;)+
+        pub static $section: $crate::field::Section =
+            $crate::field::Section { step: $step, title: $title, fields: &[$(&$name.field),+] };
+    };
+}

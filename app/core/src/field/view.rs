@@ -1,0 +1,153 @@
+//! Reading a document's fields through their keys.
+
+use super::{Fallback, Field, FieldType, Key, Literal, Records, Type};
+use crate::document::{Path, Unresolved, is_blank};
+use crate::kind::Kind;
+use crate::rule::Skip;
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Read<T> {
+    Set(T),
+    /// Also empty text, an empty list or map, and 0 where the API takes it for "not set".
+    Absent,
+    Null,
+    Unresolved,
+    /// Of the wrong type. The field's own check reports it.
+    Invalid,
+}
+
+/// The object that holds some fields: a document, or an item of a list in it.
+#[derive(Clone, Debug)]
+pub struct View<'a> {
+    pub holder: &'a Value,
+    base: Path,
+}
+
+impl<'a> View<'a> {
+    pub fn new(values: &'a Value) -> Self {
+        Self { holder: values, base: Path::default() }
+    }
+
+    /// The path of the holder itself.
+    pub fn base(&self) -> &Path {
+        &self.base
+    }
+
+    pub fn path(&self, field: &Field) -> Path {
+        self.base.join(&field.relative_path().into())
+    }
+
+    /// The value as stored. Under an unresolved object, that object.
+    pub fn raw(&self, field: &Field) -> Option<&'a Value> {
+        let mut value = self.holder;
+        for key in field.relative_path().split('.') {
+            value = match value.get(key) {
+                Some(inner) => inner,
+                None => return Unresolved::of(value).map(|_| value),
+            };
+        }
+        Some(value)
+    }
+
+    /// The stored value, unless it means "not set".
+    pub fn given_value(&self, field: &Field) -> Option<&'a Value> {
+        self.raw(field).filter(|value| !(is_blank(value) || field.zero_is_unset && value.as_f64() == Some(0.0)))
+    }
+
+    pub fn default_of(&self, field: &Field) -> Option<Literal> {
+        match field.default {
+            Fallback::Fixed(literal) => Some(literal),
+            Fallback::Derived(derive) => derive(self),
+            Fallback::Empty | Fallback::CloudChosen(_) => None,
+        }
+    }
+
+    /// The stored value, or the cloud's default.
+    pub fn effective_value(&self, field: &Field) -> Option<Value> {
+        self.given_value(field).cloned().or_else(|| self.default_of(field).map(Value::from))
+    }
+
+    /// Whether the field has a value, resolved or not, that leaving it out would not give.
+    pub fn differs_from_default(&self, field: &Field) -> bool {
+        let is_default = |given: &Value| self.default_of(field).is_some_and(|it| field.same_value(&it.into(), given));
+        self.given_value(field).is_some_and(|given| !is_default(given))
+    }
+
+    pub fn applies(&self, field: &Field) -> bool {
+        field.applies.is_none_or(|condition| condition(self))
+    }
+
+    pub(crate) fn read_value(&self, field: &Field) -> Read<&'a Value> {
+        // A list's items stay readable one by one.
+        let open = |value| {
+            if field.value_type == Type::Records { Unresolved::of(value).is_some() } else { Unresolved::within(value) }
+        };
+        match self.given_value(field) {
+            None if self.raw(field).is_some_and(Value::is_null) => Read::Null,
+            None => Read::Absent,
+            Some(value) if open(value) => Read::Unresolved,
+            Some(value) if field.value_type.fits(value) => Read::Set(value),
+            Some(_) => Read::Invalid,
+        }
+    }
+
+    pub fn read<T: FieldType>(&self, key: &Key<T>) -> Read<T::Value<'a>> {
+        match self.read_value(key) {
+            Read::Set(value) => T::read(value).map_or(Read::Invalid, Read::Set),
+            Read::Absent => Read::Absent,
+            Read::Null => Read::Null,
+            Read::Unresolved => Read::Unresolved,
+            Read::Invalid => Read::Invalid,
+        }
+    }
+
+    /// What the document says, without the default. `?` ends a rule that cannot know it.
+    pub fn given<T: FieldType>(&self, key: &Key<T>) -> Result<Option<T::Value<'a>>, Skip> {
+        match self.read(key) {
+            Read::Set(value) => Ok(Some(value)),
+            Read::Absent | Read::Null => Ok(None),
+            Read::Unresolved => Err(self.unresolved(key)),
+            Read::Invalid => Err(Skip::Invalid),
+        }
+    }
+
+    fn unresolved(&self, field: &Field) -> Skip {
+        Skip::needs(format!("the value of {}", self.path(field)))
+    }
+
+    /// What the cloud will use: the given value or the default.
+    pub fn get<T: FieldType>(&self, key: &Key<T>) -> Result<Option<T::Value<'a>>, Skip> {
+        Ok(self.given(key)?.or_else(|| T::of_default(self.default_of(key)?)))
+    }
+
+    /// As [`Self::get`], where not knowing and not having are alike: conditions, estimates, hooks.
+    pub fn known<T: FieldType>(&self, key: &Key<T>) -> Option<T::Value<'a>> {
+        self.get(key).ok().flatten()
+    }
+
+    pub fn items(&self, key: &Key<Records>) -> Result<Vec<Self>, Skip> {
+        self.given(key).map(|_| self.items_of(key))
+    }
+
+    /// The items of a list, or none if it is no list.
+    pub fn items_of(&self, field: &Field) -> Vec<Self> {
+        let Some(items) = self.raw(field).and_then(Value::as_array) else { return Vec::new() };
+        let list = self.path(field);
+        items.iter().enumerate().map(|(index, holder)| Self { holder, base: list.index(index) }).collect()
+    }
+
+    /// Visits every field of the kind with its holder, and an item's fields once for each item.
+    pub fn each_field(&self, kind: &Kind, visit: &mut dyn FnMut(&Self, &'static Field)) {
+        self.each_field_in(kind, None, visit);
+    }
+
+    fn each_field_in(&self, kind: &Kind, list: Option<&str>, visit: &mut dyn FnMut(&Self, &'static Field)) {
+        for field in kind.schema().fields_in(list) {
+            visit(self, field);
+            if field.value_type == Type::Records {
+                self.items_of(field).iter().for_each(|item| item.each_field_in(kind, Some(field.path), visit));
+            }
+        }
+    }
+}

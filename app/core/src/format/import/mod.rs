@@ -1,0 +1,213 @@
+//! Tells each file's format by its content, and reads the pools in it.
+
+mod decode;
+mod native;
+
+pub use decode::decode;
+
+use super::terraform::{self, Source};
+use super::yaml::{self, Parsed};
+use super::{ansible, limits};
+use crate::document::{Document, InputError, Path, Place, Places, Variables};
+use crate::kind::{self, Found, Kind};
+use crate::rule::{Finding, Severity};
+use crate::text::grouped;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+pub struct SourceFile {
+    pub name: String,
+    /// From [`decode`].
+    pub text: String,
+    /// The user chose this very file, not a folder that has it.
+    pub named: bool,
+}
+
+/// Reads a file that the file of this index refers to.
+pub type LoadFile<'a> = &'a dyn Fn(u32, &str) -> Result<String, String>;
+
+#[derive(Clone, Copy)]
+pub struct ImportOptions<'a> {
+    pub variables: &'a Variables,
+    /// What `--context` gives.
+    pub context: &'a Value,
+    /// Only the command line has one. Without it, a value from a file stays unresolved.
+    pub load_file: Option<LoadFile<'a>>,
+}
+
+impl Default for ImportOptions<'_> {
+    fn default() -> Self {
+        static NONE: Variables = Variables::new();
+        Self { variables: &NONE, context: &Value::Null, load_file: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub document: Document,
+    /// By the document's paths.
+    pub places: Places,
+    /// Findings about the file, not the pool.
+    pub notes: Vec<Finding>,
+    /// The file asks for the pool to be deleted.
+    pub deletes: bool,
+    /// The values that came from a `Defaults` document, with its name.
+    pub inherited: Vec<(Path, String)>,
+}
+
+impl Imported {
+    pub(super) fn new(document: Document, places: Places) -> Self {
+        Self { document, places, notes: Vec::new(), deletes: false, inherited: Vec::new() }
+    }
+}
+
+#[derive(Default)]
+pub struct Import {
+    pub pools: Vec<Imported>,
+    /// A file that cannot be read does not keep the others from being read.
+    pub errors: Vec<InputError>,
+}
+
+/// Reads files together: those of one folder form a Terraform module, and any may hold another's `Defaults`.
+pub fn import(files: &[SourceFile], options: &ImportOptions) -> Import {
+    let mut reader =
+        Reader { options, import: Import::default(), native: native::Documents::default(), folders: BTreeMap::new() };
+    for (index, file) in (0..).zip(files) {
+        // A folder also holds templates and other files that are none of our business.
+        if let Err(error) = reader.read_file(index, file)
+            && (file.named || may_hold_a_pool(&file.text))
+        {
+            reader.import.errors.push(InputError { place: Place { file: index, ..error.place }, ..error });
+        }
+    }
+    let Reader { mut import, native, folders, .. } = reader;
+    let modules = folders.into_values().map(|mut folder| {
+        folder.variables.extend(options.variables.clone());
+        terraform::read_module(&folder.sources, &folder.variables, options)
+    });
+    for outcome in modules.chain(native.resolve(options).map(|pool| pool.map(|pool| vec![pool]))) {
+        match outcome {
+            Ok(pools) => import.pools.extend(pools),
+            Err(error) => import.errors.push(error),
+        }
+    }
+    if import.pools.len() > limits::DOCUMENTS {
+        import.pools.clear();
+        import
+            .errors
+            .push(InputError::new(format!("There are more than {} pools.", grouped(limits::DOCUMENTS as i64))));
+    }
+    if import.pools.is_empty() && import.errors.is_empty() && files.iter().all(|file| file.named) {
+        import.errors.push(InputError::new(
+            "There is no node pool in it. Poolsmith reads its own documents, Terraform, Ansible, and the clouds' JSON.",
+        ));
+    }
+    import.pools.sort_by_key(|pool| (pool.places.at.file, pool.places.at.line));
+    import
+}
+
+fn may_hold_a_pool(text: &str) -> bool {
+    let module = |kind: &Kind| kind.ansible.module.rsplit('.').next().unwrap_or_default();
+    text.contains("poolsmith/")
+        || terraform::looks_like_hcl(text)
+        || kind::ALL.iter().any(|kind| text.contains(module(kind)))
+}
+
+/// One value from a YAML, JSON or tfvars file, with its places.
+pub fn parse_value(text: &str) -> Result<Parsed, InputError> {
+    if terraform::looks_like_hcl(text) {
+        return terraform::read_tfvars(&Source::parse(text, 0)?, &ImportOptions::default());
+    }
+    Ok(yaml::documents(&decode::without_noise(text), 0)?.into_iter().next().unwrap_or_default())
+}
+
+/// A file of names and values.
+pub fn parse_variables(text: &str) -> Result<Variables, InputError> {
+    match parse_value(text)?.value {
+        Value::Object(entries) => Ok(entries.into_iter().collect()),
+        Value::Null => Ok(Variables::new()),
+        _ => Err(InputError::new("A file of variables is a map of names to values, in YAML, JSON or tfvars.")),
+    }
+}
+
+#[derive(Default)]
+struct Folder<'a> {
+    sources: Vec<Source<'a>>,
+    variables: Variables,
+}
+
+struct Reader<'a> {
+    options: &'a ImportOptions<'a>,
+    import: Import,
+    native: native::Documents,
+    folders: BTreeMap<&'a str, Folder<'a>>,
+}
+
+impl<'a> Reader<'a> {
+    fn read_file(&mut self, index: u32, file: &'a SourceFile) -> Result<(), InputError> {
+        let (folder, base) = file.name.rsplit_once(['/', '\\']).unwrap_or((".", &file.name));
+        let values = if terraform::looks_like_hcl(&file.text) {
+            let source = Source::parse(&file.text, index)?;
+            if !source.is_tfvars() {
+                self.folders.entry(folder).or_default().sources.push(source);
+                return Ok(());
+            }
+            vec![terraform::read_tfvars(&source, self.options)?]
+        } else {
+            yaml::documents(&decode::without_noise(&file.text), index)?
+        };
+        // Terraform loads only these by itself; prod.tfvars and dev.tfvars would contradict each other.
+        let stem = base.trim_end_matches(".json");
+        let gives_variables =
+            stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars") || (file.named && stem.ends_with(".tfvars"));
+        for parsed in values {
+            if gives_variables {
+                self.folders
+                    .entry(folder)
+                    .or_default()
+                    .variables
+                    .extend(parsed.value.as_object().cloned().unwrap_or_default());
+            }
+            self.read_value(parsed)?;
+        }
+        Ok(())
+    }
+
+    fn read_value(&mut self, parsed: Parsed) -> Result<(), InputError> {
+        if native::is_native(&parsed.value) {
+            return self.native.add(parsed);
+        }
+        let mut pools =
+            terraform::read_state(&parsed).unwrap_or_else(|| ansible::read_playbook(&parsed, self.options))?;
+        for kind in kind::ALL.iter() {
+            let own = kind.own_formats.iter().map(|format| (format.read)(&parsed.value, self.options));
+            let api = (!parsed.value.is_array()).then(|| kind.api.read(&parsed.value));
+            for outcome in own.chain(api) {
+                if pools.is_empty() {
+                    let found = outcome.map_err(|error| error.placed(&parsed.places))?;
+                    pools = found
+                        .into_iter()
+                        .map(|found| from_found(kind, found, &parsed.places))
+                        .collect::<Result<_, _>>()?;
+                }
+            }
+        }
+        if pools.is_empty()
+            && let Value::Array(items) = parsed.value
+        {
+            let mut items = items.into_iter().zip(parsed.places.children);
+            return items.try_for_each(|(value, (_, places))| self.read_value(Parsed { value, places }));
+        }
+        self.import.pools.append(&mut pools);
+        Ok(())
+    }
+}
+
+fn from_found(kind: &'static Kind, found: Found, file: &Places) -> Result<Imported, InputError> {
+    let mut places = Places::at(file.at);
+    found.origins.iter().for_each(|(path, origin)| places.graft(path, file.under(origin)));
+    let document = if found.live { Document::from_live(kind, found.values) } else { Document::new(kind, found.values) };
+    let document = document.map_err(|error| error.placed(&places))?;
+    let note = |(path, text): (Path, String)| Finding::new("import/note", Severity::Warning, path, &text, "");
+    Ok(Imported { notes: found.notes.into_iter().map(note).collect(), ..Imported::new(document, places) })
+}

@@ -1,0 +1,162 @@
+//! Poolsmith's own documents, with what they take from `Defaults`, variables and other files.
+
+use super::{ImportOptions, Imported};
+use crate::document::{Document, ENVELOPE_KEYS, InputError, Path, Places, Syntax, Unresolved};
+use crate::field::{Editor, Type};
+use crate::format::limits::Budget;
+use crate::format::yaml::Parsed;
+use crate::text::{listed, quoted};
+use base64::Engine;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+pub fn is_native(value: &Value) -> bool {
+    let ours = |kind: &str| kind == "Defaults" || crate::kind::named(kind).is_some();
+    value["apiVersion"].as_str().is_some_and(|version| version.starts_with("poolsmith"))
+        || (value["kind"].as_str().is_some_and(ours) && value.get("apiVersion").is_none())
+}
+
+#[derive(Default)]
+pub struct Documents {
+    pools: Vec<Parsed>,
+    defaults: BTreeMap<String, Parsed>,
+}
+
+impl Documents {
+    pub fn add(&mut self, parsed: Parsed) -> Result<(), InputError> {
+        if parsed.value["kind"] != "Defaults" {
+            self.pools.push(parsed);
+            return Ok(());
+        }
+        let at = parsed.places.at;
+        let name = parsed.value["name"]
+            .as_str()
+            .ok_or_else(|| InputError::at(at, "A Defaults document needs a name."))?
+            .to_owned();
+        match self.defaults.insert(name.clone(), parsed) {
+            Some(_) => Err(InputError::at(at, format!("There are two Defaults named {}.", quoted(&name)))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn resolve<'a>(self, options: &'a ImportOptions) -> impl Iterator<Item = Result<Imported, InputError>> + 'a {
+        let Self { pools, defaults } = self;
+        let budget = Budget::default();
+        pools.into_iter().map(move |mut parsed| {
+            let names = parents(&mut parsed, &defaults)?;
+            let mut pool = read(&parsed, options)?;
+            // What is set first stays, so the last name goes first.
+            for (name, parent) in names.iter().rev().filter_map(|name| Some((name, defaults.get(name)?))) {
+                budget.copy(&parent.value, 1, pool.places.at)?;
+                let parent = read(&as_kind_of(parent, &pool, name)?, options)?;
+                inherit(&mut pool, &parent, &Path::default(), name);
+                pool.document.waive.extend(parent.document.waive);
+            }
+            Ok(pool)
+        })
+    }
+}
+
+fn parents(pool: &mut Parsed, defaults: &BTreeMap<String, Parsed>) -> Result<Vec<String>, InputError> {
+    let names = match Path::from("inherit").remove(&mut pool.value) {
+        Some(Value::Array(names)) => names,
+        Some(Value::Null) | None => Vec::new(),
+        Some(name) => vec![name],
+    };
+    let known = |name: Value| {
+        let name = crate::text::shown(&name);
+        if defaults.contains_key(&name) {
+            return Ok(name);
+        }
+        let others: Vec<_> = defaults.keys().take(10).map(|name| quoted(name)).collect();
+        let advice = if others.is_empty() {
+            "Give its file too.".to_owned()
+        } else {
+            format!("There is {}.", listed(&others, "and"))
+        };
+        Err(InputError::on("inherit", format!("No Defaults document is named {}. {advice}", quoted(&name)))
+            .placed(&pool.places))
+    };
+    names.into_iter().map(known).collect()
+}
+
+/// A `Defaults` document as a nameless pool, so that it is read and respelled like one.
+fn as_kind_of(defaults: &Parsed, pool: &Imported, name: &str) -> Result<Parsed, InputError> {
+    let (mut copy, kind) = (defaults.clone(), pool.document.kind.name);
+    if let Some(other) = Path::from("for").remove(&mut copy.value).filter(|meant| meant != kind) {
+        let message = format!("The Defaults {} are for {}, not {kind}.", quoted(name), crate::text::shown(&other));
+        return Err(InputError::at(pool.places.at, message));
+    }
+    Path::from("name").remove(&mut copy.value);
+    copy.value["kind"] = kind.into();
+    Ok(copy)
+}
+
+/// Maps merge by key. Anything else that the pool gives wins whole, `null` included.
+fn inherit(pool: &mut Imported, parent: &Imported, path: &Path, name: &str) {
+    let Some(value) = path.get(&parent.document.values) else { return };
+    let is_map = |value: &Value| value.is_object() && Unresolved::of(value).is_none();
+    match (path.get(&pool.document.values), value.as_object().filter(|_| is_map(value))) {
+        (own, Some(entries)) if own.is_none_or(is_map) => {
+            entries.keys().for_each(|key| inherit(pool, parent, &path.key(key), name))
+        }
+        (None, _) => {
+            path.set(&mut pool.document.values, value.clone());
+            pool.places.graft(path, parent.places.under(path));
+            pool.inherited.push((path.clone(), name.to_owned()));
+        }
+        // A null entry of a map drops the inherited one.
+        (Some(Value::Null), _) if pool.document.kind.schema().node_at(path).is_none() => {
+            drop(path.remove(&mut pool.document.values))
+        }
+        _ => {}
+    }
+}
+
+fn read(parsed: &Parsed, options: &ImportOptions) -> Result<Imported, InputError> {
+    let mut places = Places { at: parsed.places.at, ..parsed.places.under(&"spec".into()) };
+    for key in ENVELOPE_KEYS.into_iter().chain(["waive"]).map(Path::from) {
+        places
+            .children
+            .extend(parsed.places.exactly(&key).cloned().zip(key.0.first().cloned()).map(|(inner, key)| (key, inner)));
+    }
+    let mut document = Document::from_json(&parsed.value).map_err(|error| error.placed(&parsed.places))?;
+    document
+        .fill(options.variables)
+        .and_then(|()| load_files(&mut document, places.at.file, options))
+        .map_err(|error| error.placed(&places))?;
+    Ok(Imported::new(document, places))
+}
+
+/// `{file: PATH}` in place of a text. It is encoded if it says `base64: true`, or if the field holds base64.
+fn load_files(document: &mut Document, from: u32, options: &ImportOptions) -> Result<(), InputError> {
+    let mut wanted = Vec::new();
+    document.view().each_field(document.kind, &mut |view, field| {
+        let mut consider = |path: Path, value: &Value| {
+            let open = Unresolved::of(value).filter(|open| matches!(open.syntax, Syntax::File | Syntax::FileBase64));
+            let encode = value["base64"] == true
+                || field.editor == Editor::Base64
+                || open.is_some_and(|open| open.syntax == Syntax::FileBase64);
+            wanted.extend(
+                value["file"].as_str().or(open.map(|open| open.text)).map(|file| (path, file.to_owned(), encode)),
+            );
+        };
+        match (field.value_type, view.raw(field)) {
+            (Type::Text, Some(value)) => consider(view.path(field), value),
+            (Type::Map, Some(Value::Object(entries))) => {
+                entries.iter().for_each(|(key, value)| consider(view.path(field).key(key), value))
+            }
+            _ => {}
+        }
+    });
+    for (path, file, encode) in wanted {
+        let value = match options.load_file.map(|load| load(from, &file)) {
+            None => Unresolved::value(if encode { Syntax::FileBase64 } else { Syntax::File }, &file),
+            Some(Ok(text)) if encode => base64::engine::general_purpose::STANDARD.encode(text).into(),
+            Some(Ok(text)) => text.trim_end().into(),
+            Some(Err(cause)) => return Err(InputError::on(path, format!("{} cannot be read: {cause}", quoted(&file)))),
+        };
+        path.set(&mut document.values, value);
+    }
+    Ok(())
+}

@@ -1,0 +1,213 @@
+//! Document to arguments.
+
+use crate::document::unresolved::each_leaf;
+use crate::document::{Document, Path, Syntax, Unresolved, is_blank};
+use crate::field::{Field, Mapping, Tool, Type, View};
+use crate::format::Loss;
+use crate::format::tree::{Entry, Node};
+use crate::rule::Subject;
+use crate::text::{identifier, shortened};
+use serde_json::Value;
+
+/// The arguments of one resource or task, as a write hook sees them. Names are dotted, with an index
+/// for a repeated block: `node_config.taint[0].value`.
+///
+/// Nothing is dropped silently: a field that differs from its default, and that no call cites, is reported as lost.
+pub struct Writing<'a> {
+    pub pool: &'a Subject<'a>,
+    tool: Tool,
+    arguments: Node,
+    cited: Vec<&'static Field>,
+    losses: Vec<Loss>,
+    comments: Vec<String>,
+}
+
+pub(in crate::format) struct Written {
+    pub entries: Vec<Entry>,
+    pub comments: Vec<String>,
+}
+
+impl<'a> Writing<'a> {
+    /// With no arguments yet.
+    pub(in crate::format) fn blank(pool: &'a Subject<'a>, tool: Tool) -> Self {
+        Self {
+            pool,
+            tool,
+            arguments: Node::Block(Vec::new()),
+            cited: Vec::new(),
+            losses: Vec::new(),
+            comments: Vec::new(),
+        }
+    }
+
+    /// With every one-to-one field. A missing name or target becomes a variable named after the argument.
+    pub(in crate::format) fn mapped(pool: &'a Subject<'a>, tool: Tool) -> Self {
+        let mut writing = Self::blank(pool, tool);
+        writing.map_fields(pool, None, &Path::default());
+        writing
+    }
+
+    fn map_fields(&mut self, view: &View, list: Option<&str>, prefix: &Path) {
+        for field in self.pool.document.kind.schema().fields_in(list) {
+            let Mapping::Direct(name) = field.mapping(self.tool) else { continue };
+            let path = prefix.join(&name.into());
+            match view.given_value(field) {
+                Some(Value::Array(_)) if field.value_type == Type::Records => {
+                    self.cite(field);
+                    for (index, item) in view.items_of(field).iter().enumerate() {
+                        self.insert(&path.index(index), Node::Block(Vec::new()), Some(field));
+                        self.map_fields(item, Some(field.path), &path.index(index));
+                    }
+                }
+                Some(value) => self.set(&path, value.clone(), field),
+                None if field.in_target() || field.path == "name" => {
+                    self.set(&path, Unresolved::variable(&identifier(name)), field)
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn insert(&mut self, name: &Path, node: Node, field: Option<&'static Field>) {
+        let rank = field.and_then(|field| self.pool.document.kind.schema().position(field)).unwrap_or((usize::MAX, 0));
+        self.arguments.insert(&name.0, Entry { field, rank, ..Entry::new("", node) });
+    }
+
+    /// Sets an argument, on behalf of a field. An object is written as a map, not as a block.
+    pub fn set(&mut self, name: impl Into<Path>, value: impl Into<Value>, field: &'static Field) {
+        self.cite(field);
+        self.insert(&name.into(), Node::Value(value.into()), Some(field));
+    }
+
+    /// As [`Self::set`], with objects as blocks and lists of objects as repeated blocks. `{}` is an empty block.
+    pub fn set_block(&mut self, name: impl Into<Path>, value: &Value, field: &'static Field) {
+        self.cite(field);
+        let node = if is_blank(value) { Node::Block(Vec::new()) } else { Node::of(value, None) };
+        self.insert(&name.into(), node, Some(field));
+    }
+
+    /// Sets an argument that belongs to no field to code in the tool's own language. It goes last.
+    pub fn set_code(&mut self, name: &str, code: &str) {
+        self.insert(&name.into(), Node::Value(self.code(code)), None);
+    }
+
+    /// A value that is written as code in the tool's own language.
+    pub fn code(&self, code: &str) -> Value {
+        Unresolved::value(if self.tool == Tool::Terraform { Syntax::Terraform } else { Syntax::Ansible }, code)
+    }
+
+    /// The field's given value, or else a variable that the export declares.
+    pub fn given_or_variable(&self, field: &Field, variable: &str) -> Value {
+        self.pool.given_value(field).cloned().unwrap_or_else(|| Unresolved::variable(variable))
+    }
+
+    /// Whether an argument or block is there.
+    pub fn has(&mut self, name: impl Into<Path>) -> bool {
+        self.arguments.find(&name.into().0).is_some()
+    }
+
+    /// Leaves out an argument or block on purpose, and any block that this empties. Gives an argument's value.
+    pub fn remove(&mut self, name: impl Into<Path>) -> Option<Value> {
+        match self.arguments.remove(&name.into())? {
+            Node::Value(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Says that the field's meaning is expressed, though no argument holds it.
+    pub fn cite(&mut self, field: &'static Field) {
+        if !self.cited.contains(&field) {
+            self.cited.push(field);
+        }
+    }
+
+    /// Says that the tool cannot express this value. `reason` is a sentence.
+    pub fn lose(&mut self, path: impl Into<Path>, reason: impl Into<String>) {
+        self.losses.push(Loss { path: path.into(), reason: reason.into() });
+    }
+
+    /// A comment above the resource or task.
+    pub fn comment(&mut self, text: impl Into<String>) {
+        self.comments.push(text.into());
+    }
+
+    /// Writes back the Terraform code that an import kept, in place of anything generated under its name.
+    pub(in crate::format) fn restore_carried(&mut self) {
+        for carried in &self.pool.document.carried {
+            let path = Path::from(carried.name.as_str());
+            let rank = if matches!(carried.name.as_str(), "count" | "for_each" | "provider") {
+                (0, 0)
+            } else {
+                (usize::MAX, 1)
+            };
+            self.arguments.insert(&path.0, Entry { rank, ..Entry::new("", Node::Code(carried.code.clone())) });
+        }
+    }
+
+    /// `what` names the format in messages.
+    pub(in crate::format) fn finish(mut self, what: &str, losses: &mut Vec<Loss>) -> Written {
+        let document = self.pool.document;
+        let mut lost = std::mem::take(&mut self.losses);
+        let mut lose = |path: Path| {
+            if !lost.iter().any(|loss| path.starts_with(&loss.path)) {
+                lost.push(Loss { path, reason: format!("{what} has no such setting.") });
+            }
+        };
+        self.pool.each_field(document.kind, &mut |view, field| {
+            let carried = view.raw(field).and_then(Unresolved::of).is_some_and(|it| it.syntax == Syntax::Carried);
+            if field.in_spec() && !carried && !self.cited.contains(&field) && view.differs_from_default(field) {
+                lose(view.path(field));
+            }
+        });
+        document.kind.schema().each_undeclared(&document.values, &mut |path, value, _, _| {
+            if !is_empty(value) {
+                lose(path);
+            }
+        });
+        self.arguments.sort();
+        self.replace_foreign_code();
+        self.comments.extend(lost.iter().map(|loss| format!("Left out: {}. {}", loss.path, loss.reason)));
+        losses.append(&mut lost);
+        let entries = if let Node::Block(entries) = self.arguments { entries } else { Vec::new() };
+        Written { entries, comments: self.comments }
+    }
+
+    /// One tool cannot run another's expressions, so each becomes a variable.
+    fn replace_foreign_code(&mut self) {
+        let (own, comments) =
+            (if self.tool == Tool::Terraform { Syntax::Terraform } else { Syntax::Ansible }, &mut self.comments);
+        let mut names: Vec<(String, String)> = Vec::new();
+        self.arguments.each_value(None, &mut |value, field| {
+            each_leaf(value, &mut |leaf| {
+                let foreign = |it: &Unresolved| {
+                    it.syntax != own && it.pieces().is_none() && !matches!(it.syntax, Syntax::File | Syntax::FileBase64)
+                };
+                let Some(Unresolved { text, .. }) = Unresolved::of(leaf).filter(foreign) else { return };
+                let name =
+                    names.iter().find(|(code, _)| code == text).map(|(_, name)| name.clone()).unwrap_or_else(|| {
+                        let stem = identifier(&field.map_or("value", |field| field.label).to_lowercase());
+                        let taken = names.iter().any(|(_, name)| *name == stem);
+                        let name = if taken { format!("{stem}_{}", names.len()) } else { stem };
+                        comments.push(format!("{name} stands for {}", shortened(text, 100)));
+                        names.push((text.to_owned(), name.clone()));
+                        name
+                    });
+                *leaf = Unresolved::variable(&name);
+            });
+        });
+    }
+}
+
+/// Blank, or made of nothing but blanks.
+fn is_empty(value: &Value) -> bool {
+    is_blank(value) || value.as_object().is_some_and(|entries| entries.values().all(is_empty))
+}
+
+/// For every format but Terraform.
+pub(in crate::format) fn carried_losses(document: &Document) -> impl Iterator<Item = Loss> {
+    let shaping = document.carried.iter().filter(|carried| carried.shapes_the_pool());
+    shaping.map(|carried| Loss {
+        path: carried.name.as_str().into(),
+        reason: "It is Terraform code that has no field.".to_owned(),
+    })
+}

@@ -1,0 +1,16 @@
+//! Terraform and OpenTofu: writing resources, and reading modules, tfvars, plans and states. Nothing is ever run.
+
+mod evaluate;
+mod functions;
+mod layout;
+mod module;
+mod operators;
+mod resource;
+mod source;
+mod state;
+mod write;
+
+pub(super) use module::{read_module, read_tfvars};
+pub(super) use source::{Source, looks_like_hcl};
+pub(super) use state::read_state;
+pub(super) use write::{write, write_tfvars};

@@ -1,0 +1,178 @@
+//! Reads one `resource` block: its instances, their arguments, and the code to carry.
+
+use super::evaluate::Scope;
+use super::module::places_of;
+use super::{layout, operators};
+use crate::document::{Carried, InputError, Path, Places, Segment, Syntax, Unresolved};
+use crate::field::Tool;
+use crate::format::tree::{Entry, Lines, Node};
+use crate::format::yaml::Parsed;
+use crate::format::{Imported, Reading, limits};
+use crate::kind::Kind;
+use hcl_edit::structure::{Block, Body, Structure};
+use serde_json::{Map, Value, json};
+
+pub fn read(kind: &'static Kind, block: &Block, scope: &Scope) -> Result<Vec<Imported>, InputError> {
+    let (scopes, expanded) = match instances(block, scope)? {
+        Some(scopes) => (scopes, true),
+        None => (vec![scope.clone()], false),
+    };
+    let read_instance = |scope: &Scope| {
+        let mut walk = Walk::default();
+        let mut arguments = walk.body(&block.body, &Path::default(), scope)?;
+        arguments.places.at = scope.source.place(block);
+        walk.carried.retain(|carried| !(expanded && matches!(carried.name.as_str(), "count" | "for_each")));
+
+        let mut reading = Reading::run(kind, Tool::Terraform, arguments, false);
+        let unread: Vec<_> = reading.unread().into_iter().map(|(path, value)| (path, value.clone())).collect();
+        for (path, value) in unread {
+            reading.note_unread(&path, "It is not checked. A Terraform export writes it back.");
+            if Unresolved::of(&value).is_none_or(|open| open.syntax != Syntax::Carried) {
+                walk.carry_value(&path, &value);
+            }
+        }
+        let mut imported = reading.finish()?;
+        imported.document.carried = walk.carried;
+        Ok(imported)
+    };
+    scopes.iter().map(read_instance).collect()
+}
+
+/// A scope for each instance; `None` if `for_each` or `count` is not known.
+fn instances<'a>(block: &Block, scope: &Scope<'a>) -> Result<Option<Vec<Scope<'a>>>, InputError> {
+    if let Some(count) = block.body.get_attribute("count") {
+        let Ok(times) = operators::number(&scope.argument(&count.value)?) else { return Ok(None) };
+        if times > limits::REPEATS as f64 {
+            return Err(limits::too_many_repeats(scope.source.place(count)));
+        }
+        return Ok(Some((0..times as usize).map(|index| scope.with("count", json!({ "index": index }))).collect()));
+    }
+    if block.body.has_attribute("for_each") { repeats(block, "each", scope) } else { Ok(Some(vec![scope.clone()])) }
+}
+
+fn repeats<'a>(block: &Block, iterator: &str, scope: &Scope<'a>) -> Result<Option<Vec<Scope<'a>>>, InputError> {
+    let Some(collection) = block.body.get_attribute("for_each") else { return Ok(None) };
+    let Some(pairs) = operators::pairs(scope.argument(&collection.value)?) else { return Ok(None) };
+    if pairs.len() > limits::REPEATS {
+        return Err(limits::too_many_repeats(scope.source.place(collection)));
+    }
+    // A resource takes a set, never a list, and a set's keys are its values.
+    let is_set =
+        iterator == "each" || collection.value.as_func_call().is_some_and(|call| call.name.name.as_str() == "toset");
+    let bind = |(key, value): (Value, Value)| {
+        let key = if is_set && key.is_number() { value.clone() } else { key };
+        scope.with(iterator, json!({ "key": key, "value": value }))
+    };
+    Ok(Some(pairs.into_iter().map(bind).collect()))
+}
+
+#[derive(Default)]
+struct Walk {
+    carried: Vec<Carried>,
+    /// The names that are blocks, not arguments.
+    blocks: std::collections::BTreeSet<String>,
+}
+
+impl Walk {
+    fn body(&mut self, body: &Body, path: &Path, scope: &Scope) -> Result<Parsed, InputError> {
+        let source = scope.source;
+        let (mut entries, mut places) = (Map::new(), Places::at(source.place(body)));
+        // A little for each body, so that empty nested `dynamic` blocks are paid for too.
+        scope.module.budget.spend(256, places.at)?;
+        for structure in body {
+            let name = name_of(structure);
+            let here = path.key(name);
+            match structure {
+                _ if path.0.is_empty() && Carried::META_ARGUMENTS.contains(&name) => {
+                    self.carry(&here, source.code(structure))
+                }
+                Structure::Attribute(attribute) => {
+                    entries.insert(name.to_owned(), scope.argument(&attribute.value)?);
+                    places.children.push((Segment::Key(name.to_owned()), places_of(source, &attribute.value)?));
+                }
+                Structure::Block(_) if entries.contains_key(name) => {}
+                Structure::Block(_) => {
+                    let parsed = self.blocks_named(name, body, &here, scope)?;
+                    entries.insert(name.to_owned(), parsed.value);
+                    places
+                        .children
+                        .push((Segment::Key(name.to_owned()), Places { at: source.place(structure), ..parsed.places }));
+                }
+            }
+        }
+        Ok(Parsed { value: entries.into(), places })
+    }
+
+    /// All blocks of one name, as a list. If one of them is `dynamic` over the unknown, all are carried as code.
+    fn blocks_named(&mut self, name: &str, body: &Body, path: &Path, scope: &Scope) -> Result<Parsed, InputError> {
+        let written = || body.iter().filter(|structure| name_of(structure) == name).filter_map(Structure::as_block);
+        scope.module.budget.spend(body.len(), scope.source.place(body))?;
+        self.blocks.insert(name.to_owned());
+        let mut expanded = Vec::new();
+        for block in written() {
+            if !block.has_ident("dynamic") {
+                expanded.push((block, scope.clone()));
+                continue;
+            }
+            let iterator = block
+                .body
+                .get_attribute("iterator")
+                .and_then(|it| it.value.as_variable())
+                .map_or(name, |it| it.as_str());
+            let Some((scopes, content)) = repeats(block, iterator, scope)?.zip(block.body.get_blocks("content").next())
+            else {
+                let indent = "  ".repeat(path.0.iter().filter(|segment| matches!(segment, Segment::Key(_))).count());
+                self.carry(
+                    path,
+                    &crate::text::join(written().map(|block| scope.source.code(block)), &format!("\n\n{indent}")),
+                );
+                return Ok(Parsed {
+                    value: Unresolved::value(Syntax::Carried, &format!("dynamic \"{name}\"")),
+                    places: Places::default(),
+                });
+            };
+            expanded.extend(scopes.into_iter().map(|scope| (content, scope)));
+        }
+        let (mut items, mut places) = (Vec::new(), Places::default());
+        for (index, (block, scope)) in expanded.iter().enumerate() {
+            let item = self.body(&block.body, &path.index(index), scope)?;
+            items.push(item.value);
+            places.children.push((Segment::Index(index), Places { at: scope.source.place(*block), ..item.places }));
+        }
+        Ok(Parsed { value: items.into(), places })
+    }
+
+    fn carry(&mut self, path: &Path, code: &str) {
+        self.carried.push(Carried { name: path.to_string().replace("[0]", ""), code: code.to_owned() });
+    }
+
+    /// Carries an evaluated argument or block, since its own code may use an `each` that is gone.
+    fn carry_value(&mut self, path: &Path, value: &Value) {
+        let Some(Segment::Key(name)) = path.0.last() else { return };
+        let indent = 2 * path.0.iter().filter(|segment| matches!(segment, Segment::Key(_))).count();
+        let mut out = Lines::default();
+        layout::body(&mut out, indent, &[self.entry(name, value)], layout::Nesting::Blocks, None);
+        self.carry(path, out.text.trim());
+    }
+
+    fn entry(&self, name: &str, value: &Value) -> Entry {
+        let block = |item: &Value| {
+            Node::Block(item.as_object().into_iter().flatten().map(|(key, inner)| self.entry(key, inner)).collect())
+        };
+        match value.as_array().filter(|_| self.blocks.contains(name)) {
+            Some(items) => Entry::new(name, Node::List(items.iter().map(block).collect())),
+            None => Entry::value(name, value.clone()),
+        }
+    }
+}
+
+fn name_of(structure: &Structure) -> &str {
+    match structure {
+        Structure::Attribute(attribute) => attribute.key.as_str(),
+        Structure::Block(block) => block
+            .labels
+            .first()
+            .filter(|_| block.has_ident("dynamic"))
+            .map_or(block.ident.as_str(), |label| label.as_str()),
+    }
+}

@@ -1,0 +1,96 @@
+//! Reads `terraform show -json` of a plan or a state, and a state file.
+
+use crate::document::{InputError, Path, Syntax, Unresolved};
+use crate::field::Tool;
+use crate::format::yaml::Parsed;
+use crate::format::{Imported, Reading};
+use crate::kind;
+use serde_json::Value;
+
+/// `None` if the value is something else.
+pub fn read_state(file: &Parsed) -> Option<Result<Vec<Imported>, InputError>> {
+    file.value.get("terraform_version").or(file.value.get("format_version"))?;
+    let mut found = Vec::new();
+    if file.value.get("resource_changes").is_some() {
+        for (path, resource) in items(file, &"resource_changes".into()) {
+            let deletes = resource["change"]["actions"].as_array().is_some_and(|actions| *actions == ["delete"]);
+            let values = path.key("change").key(if deletes { "before" } else { "after" });
+            found.extend(
+                read(file, resource, &values).map(|imported| imported.map(|imported| Imported { deletes, ..imported })),
+            );
+        }
+    } else {
+        ["planned_values.root_module", "values.root_module", ""]
+            .into_iter()
+            .for_each(|module| read_module(file, &module.into(), &mut found));
+    }
+    Some(found.into_iter().collect())
+}
+
+fn items<'a>(file: &'a Parsed, list: &Path) -> Vec<(Path, &'a Value)> {
+    let items = list.get(&file.value).and_then(Value::as_array).into_iter().flatten();
+    items.enumerate().map(|(index, item)| (list.index(index), item)).collect()
+}
+
+fn read_module(file: &Parsed, module: &Path, found: &mut Vec<Result<Imported, InputError>>) {
+    for (path, resource) in items(file, &module.key("resources")) {
+        let instances = items(file, &path.key("instances")).into_iter().map(|(instance, _)| instance.key("attributes"));
+        found.extend(instances.chain([path.key("values")]).filter_map(|values| read(file, resource, &values)));
+    }
+    items(file, &module.key("child_modules")).iter().for_each(|(child, _)| read_module(file, child, found));
+}
+
+fn read(file: &Parsed, resource: &Value, values: &Path) -> Option<Result<Imported, InputError>> {
+    let kind =
+        kind::ALL.iter().find(|kind| resource["type"] == kind.terraform.resource && resource["mode"] != "data")?;
+    let mut value = values.get(&file.value).filter(|value| value.is_object())?.clone();
+    mark_unknown(&mut value, &resource["change"]["after_unknown"], configured(&file.value, resource));
+    drop_unset(&mut value);
+    let arguments = Parsed { value, places: file.places.under(values) };
+    Some(Reading::run(kind, Tool::Terraform, arguments, true).finish().map(|mut imported| {
+        kind.planner.strip_added(&mut imported.document.values);
+        imported
+    }))
+}
+
+/// The expressions that a plan's configuration gives for a resource.
+fn configured<'a>(plan: &'a Value, resource: &Value) -> &'a Value {
+    let address = resource["module_address"].as_str().unwrap_or_default();
+    let calls = address.split("module.").skip(1).filter_map(|part| part.split(['[', '.']).next());
+    let module =
+        calls.fold(&plan["configuration"]["root_module"], |module, name| &module["module_calls"][name]["module"]);
+    let same = |other: &&Value| other["type"] == resource["type"] && other["name"] == resource["name"];
+    module["resources"].as_array().into_iter().flatten().find(same).map_or(&Value::Null, |found| &found["expressions"])
+}
+
+/// What is "known after apply" is unresolved if the configuration sets it, and otherwise the provider's to fill in.
+fn mark_unknown(value: &mut Value, unknown: &Value, configured: &Value) {
+    match unknown {
+        Value::Bool(true) if !configured.is_null() => {
+            *value = Unresolved::value(Syntax::Terraform, configured["references"][0].as_str().unwrap_or("null"));
+        }
+        Value::Object(entries) if value.is_object() => {
+            entries.iter().for_each(|(key, inner)| {
+                mark_unknown(&mut value[key], inner, configured.get(key).unwrap_or(part_of(configured)))
+            });
+        }
+        Value::Array(flags) => {
+            for (index, (item, inner)) in value.as_array_mut().into_iter().flatten().zip(flags).enumerate() {
+                mark_unknown(item, inner, configured.get(index).unwrap_or(part_of(configured)));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The parts of a list or map share the one expression that gives it.
+fn part_of(configured: &Value) -> &Value {
+    if configured.get("references").is_some() { configured } else { &Value::Null }
+}
+
+/// Empty text in a block means "not set". Maps keep theirs: they are objects that no list holds.
+fn drop_unset(block: &mut Value) {
+    let Some(entries) = block.as_object_mut() else { return };
+    entries.retain(|_, value| !crate::document::is_blank(value));
+    entries.values_mut().filter_map(Value::as_array_mut).flatten().for_each(drop_unset);
+}

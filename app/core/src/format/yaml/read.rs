@@ -1,0 +1,186 @@
+//! Builds values from the parser's events. A serde reader would lose the lines, and turn `1.30` into 1.3.
+
+use crate::document::{InputError, Place, Places, Segment, Syntax, Unresolved};
+use crate::format::limits::{self, Budget};
+use crate::text::{grouped, quoted, shortened};
+use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
+use serde_json::{Map, Number, Value, json};
+use std::collections::BTreeMap;
+
+/// The only key of a map that stands for a value tagged `!unsafe`.
+pub const UNSAFE: &str = "$unsafe";
+
+#[derive(Clone, Debug, Default)]
+pub struct Parsed {
+    pub value: Value,
+    pub places: Places,
+}
+
+/// Every document that is not empty.
+pub fn documents(text: &str, file: u32) -> Result<Vec<Parsed>, InputError> {
+    let mut reader = Reader {
+        parser: Parser::new_from_str(text),
+        at: Place { file, line: 1 },
+        anchors: BTreeMap::new(),
+        values: 0,
+        budget: Budget::default(),
+    };
+    let mut found = Vec::new();
+    while let Some(event) = reader.next()? {
+        if event.is_node() {
+            found.extend(Some(reader.node(event, 1)?).filter(|parsed| !parsed.value.is_null()));
+        }
+    }
+    Ok(found)
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    at: Place,
+    anchors: BTreeMap<usize, Parsed>,
+    values: usize,
+    budget: Budget,
+}
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Result<Option<Event<'a>>, InputError> {
+        loop {
+            match self.parser.next() {
+                None => return Ok(None),
+                Some(Ok((Event::Comment { .. } | Event::Anchor { .. }, _))) => {}
+                Some(Ok((event, span))) => {
+                    self.at.line = span.start.line() as u32;
+                    return Ok(Some(event));
+                }
+                Some(Err(error)) => {
+                    self.at.line = error.marker().line() as u32;
+                    let cause = error.info();
+                    if cause.contains("recursion limit") {
+                        return Err(limits::too_deep(self.at));
+                    }
+                    return Err(InputError::at(
+                        self.at,
+                        format!("This is not valid YAML or JSON: {}.", shortened(&cause, 200)),
+                    ));
+                }
+            }
+        }
+    }
+
+    /// The next node, or `None` at the end of the list or map.
+    fn member(&mut self) -> Result<Option<Event<'a>>, InputError> {
+        Ok(self.next()?.filter(Event::is_node))
+    }
+
+    fn node(&mut self, event: Event<'a>, depth: usize) -> Result<Parsed, InputError> {
+        let at = self.at;
+        self.values += 1;
+        if depth > limits::NESTING {
+            return Err(limits::too_deep(at));
+        }
+        if self.values > limits::VALUES {
+            return Err(InputError::at(at, format!("It has more than {} values.", grouped(limits::VALUES as i64))));
+        }
+        let (anchor, tag) = (event.anchor_id(), event.tag().map(Tag::suffix).map(str::to_owned));
+        let mut parsed = match event {
+            Event::Scalar { value, style, .. } => {
+                let typed =
+                    matches!(style, ScalarStyle::Plain { .. }) && !matches!(tag.as_deref(), Some("str" | "unsafe"));
+                Parsed { value: if typed { plain(&value) } else { value.into_owned().into() }, places: Places::at(at) }
+            }
+            Event::SequenceStart { .. } => self.list(depth)?,
+            Event::MappingStart { .. } => self.map(depth)?,
+            other => {
+                let anchored = other.alias_id().and_then(|id| self.anchors.get(&id));
+                let anchored =
+                    anchored.ok_or_else(|| InputError::at(at, "This alias refers to itself, or to nothing."))?;
+                self.budget.copy(&anchored.value, depth, at)?;
+                anchored.clone()
+            }
+        };
+        match tag.as_deref() {
+            Some("unsafe") => parsed.value = json!({ UNSAFE: parsed.value }),
+            Some("vault") => parsed.value = Unresolved::value(Syntax::Ansible, "{{ vaulted_value }}"),
+            _ => {}
+        }
+        if let Some(anchor) = anchor {
+            self.budget.copy(&parsed.value, depth, at)?;
+            self.anchors.insert(anchor, parsed.clone());
+        }
+        Ok(parsed)
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Parsed, InputError> {
+        let (mut items, mut places) = (Vec::new(), Places::at(self.at));
+        while let Some(event) = self.member()? {
+            let item = self.node(event, depth + 1)?;
+            places.children.push((Segment::Index(items.len()), item.places));
+            items.push(item.value);
+        }
+        Ok(Parsed { value: items.into(), places })
+    }
+
+    fn map(&mut self, depth: usize) -> Result<Parsed, InputError> {
+        let (mut entries, mut places, mut merged) = (Map::new(), Places::at(self.at), Vec::new());
+        while let Some(event) = self.member()? {
+            let (at, merges) = (self.at, matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. }))));
+            let written = event.scalar().map(|(text, _)| text.to_owned());
+            let aliased = self.node(event, depth + 1)?.value;
+            let Some(key) = written.or_else(|| aliased.as_str().map(str::to_owned)) else {
+                return Err(InputError::at(at, "A key must be text. If this is a {{ template }}, put it in quotes."));
+            };
+            let Some(event) = self.member()? else { break };
+            let inner = self.node(event, depth + 1)?;
+            if merges {
+                merged.push(inner);
+            } else if entries.insert(key.clone(), inner.value).is_some() {
+                let first = places.find(&crate::document::Path::default().key(&key)).line;
+                return Err(InputError::at(
+                    at,
+                    format!("The key {} is given twice; it is also on line {first}.", quoted(&key)),
+                ));
+            } else {
+                places.children.push((Segment::Key(key), Places { at, ..inner.places }));
+            }
+        }
+        for source in merged {
+            merge(source, &mut entries, &mut places)?;
+        }
+        Ok(Parsed { value: entries.into(), places })
+    }
+}
+
+/// `<<`: the map's own keys win, then those of earlier sources.
+fn merge(source: Parsed, entries: &mut Map<String, Value>, places: &mut Places) -> Result<(), InputError> {
+    match source.value {
+        Value::Object(more) => {
+            let new = |segment: &Segment| matches!(segment, Segment::Key(key) if !entries.contains_key(key));
+            places.children.extend(source.places.children.into_iter().filter(|(segment, _)| new(segment)));
+            for (key, value) in more {
+                entries.entry(key).or_insert(value);
+            }
+            Ok(())
+        }
+        Value::Array(sources) => {
+            let mut each = sources.into_iter().zip(source.places.children);
+            each.try_for_each(|(value, (_, inner))| merge(Parsed { value, places: inner }, entries, places))
+        }
+        _ => Err(InputError::at(source.places.at, "<< takes a map, or a list of maps.")),
+    }
+}
+
+/// A scalar is typed only if it would be written back the same. `1.30`, `012` and `True` stay
+/// text until a field's type says otherwise.
+fn plain(text: &str) -> Value {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" => true.into(),
+        "false" => false.into(),
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || c == '-') => text.into(),
+        _ => text
+            .parse::<Number>()
+            .ok()
+            .filter(|number| number.to_string() == text)
+            .map_or_else(|| text.into(), Value::Number),
+    }
+}

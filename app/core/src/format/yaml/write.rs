@@ -1,0 +1,126 @@
+//! Writes YAML that reads the same under YAML 1.1 and 1.2.
+
+use crate::document::{Syntax, Unresolved};
+use crate::field::Field;
+use crate::format::tree::{Entry, Lines, Node};
+use crate::text::join;
+use serde_json::Value;
+
+const WIDEST_INLINE_LIST: usize = 60;
+const YAML_WORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// Quotes only where they are needed.
+    Plain,
+    /// Every text in quotes, and tagged `!unsafe` where Jinja would run it.
+    Ansible,
+}
+
+pub fn to_text(value: &Value) -> String {
+    let mut out = Lines::default();
+    match Node::of(value, None) {
+        Node::Block(entries) => write(&mut out, 0, &entries, Dialect::Plain),
+        Node::List(items) => items.iter().for_each(|item| self::item(&mut out, 0, item, Dialect::Plain, None)),
+        _ => out.push(0, &inline(value, Dialect::Plain), None),
+    }
+    out.text
+}
+
+pub fn write(out: &mut Lines, indent: usize, entries: &[Entry], dialect: Dialect) {
+    entries.iter().for_each(|it| entry(out, indent, "", it, dialect, None));
+}
+
+/// `lead` is the dash that stands before the first entry of a list's item.
+fn entry(out: &mut Lines, indent: usize, lead: &str, entry: &Entry, dialect: Dialect, outer: Option<&'static Field>) {
+    let (field, deeper) = (entry.field.or(outer), indent + lead.len() + 2);
+    let key = format!("{lead}{}:", bare_or_quoted(&entry.name));
+    let opened;
+    let node = match &entry.node {
+        Node::Value(value) => {
+            opened = Node::of(value, None);
+            &opened
+        }
+        other => other,
+    };
+    match node {
+        Node::Block(entries) if entries.is_empty() => out.push(indent, &format!("{key} {{}}"), field),
+        Node::Block(entries) => {
+            out.push(indent, &key, field);
+            entries.iter().for_each(|inner| self::entry(out, deeper, "", inner, dialect, field));
+        }
+        Node::List(items) => {
+            out.push(indent, &key, field);
+            items.iter().for_each(|inner| item(out, deeper, inner, dialect, field));
+        }
+        Node::Value(Value::String(text)) if dialect == Dialect::Plain && suits_a_block(text) => {
+            out.push(indent, &format!("{key} {}", if text.ends_with('\n') { "|" } else { "|-" }), field);
+            text.lines().for_each(|line| out.push(if line.is_empty() { 0 } else { deeper }, line, field));
+        }
+        Node::Value(value) => match (inline(value, dialect), value) {
+            (text, Value::Array(items)) if text.len() > WIDEST_INLINE_LIST => {
+                out.push(indent, &key, field);
+                items.iter().for_each(|inner| out.push(deeper, &format!("- {}", inline(inner, dialect)), field));
+            }
+            (text, _) => out.push(indent, &format!("{key} {text}"), field),
+        },
+        Node::Code(_) => {}
+    }
+}
+
+fn item(out: &mut Lines, indent: usize, node: &Node, dialect: Dialect, field: Option<&'static Field>) {
+    match node {
+        Node::Block(entries) if !entries.is_empty() => {
+            for (index, inner) in entries.iter().enumerate() {
+                let (indent, lead) = if index == 0 { (indent, "- ") } else { (indent + 2, "") };
+                entry(out, indent, lead, inner, dialect, field);
+            }
+        }
+        _ => out.push(indent, "- {}", field),
+    }
+}
+
+fn inline(value: &Value, dialect: Dialect) -> String {
+    match (value, dialect, Unresolved::of(value)) {
+        (_, Dialect::Ansible, Some(Unresolved { syntax: Syntax::Ansible, text })) => quoted(text),
+        (Value::String(text), Dialect::Plain, _) => bare_or_quoted(text),
+        (Value::String(text), ..) if crate::format::ansible::has_jinja(text) => format!("!unsafe {}", quoted(text)),
+        (Value::String(text), ..) => quoted(text),
+        (Value::Array(items), ..) => format!("[{}]", join(items.iter().map(|item| inline(item, dialect)), ", ")),
+        (Value::Object(entries), ..) => {
+            let pairs =
+                entries.iter().map(|(key, inner)| format!("{}: {}", bare_or_quoted(key), inline(inner, dialect)));
+            format!("{{{}}}", join(pairs, ", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+fn bare_or_quoted(text: &str) -> String {
+    let bare = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/' || c == '_')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+        && !YAML_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if bare { text.to_owned() } else { quoted(text) }
+}
+
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn quoted(text: &str) -> String {
+    // JSON's escapes are YAML's too, but JSON leaves a few characters bare that YAML takes for line breaks.
+    let json = Value::from(text).to_string();
+    if !json.contains(is_unprintable) {
+        return json;
+    }
+    json.chars().map(|c| if is_unprintable(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect()
+}
+
+/// Several lines that a literal block keeps exactly.
+fn suits_a_block(text: &str) -> bool {
+    text.trim_end().contains('\n')
+        && !text.starts_with([' ', '\n'])
+        && !text.ends_with("\n\n")
+        && !text.lines().any(|line| line.ends_with(' '))
+        && !text.contains(|c| c != '\n' && is_unprintable(c))
+}

@@ -1,0 +1,3 @@
+//! GKE node pools.
+
+pub static KINDS: &[&crate::kind::Kind] = &[];

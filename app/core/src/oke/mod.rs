@@ -1,0 +1,3 @@
+//! OKE node pools.
+
+pub static KINDS: &[&crate::kind::Kind] = &[];

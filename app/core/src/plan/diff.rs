@@ -1,0 +1,198 @@
+//! The changes between two complete documents, with defaults filled in.
+
+use super::Impact;
+use crate::document::{Document, Path, Syntax, Unresolved, is_blank};
+use crate::field::{Fallback, Field, Node, Type, View, same_items};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    /// A field, or one entry of a map. A list changes whole.
+    pub path: Path,
+    pub label: String,
+    /// `null` if not set.
+    pub before: Value,
+    pub after: Value,
+    pub impact: Impact,
+    /// Terraform would replace the pool for this, though the API does not.
+    pub terraform_replaces: bool,
+}
+
+impl Change {
+    pub fn touches(&self, field: &Field) -> bool {
+        self.path.overlaps(&field.into())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Diff {
+    pub changes: Vec<Change>,
+    /// Unresolved on one side, or left for the cloud to choose.
+    pub not_compared: Vec<Path>,
+}
+
+/// Of two documents that nobody has applied.
+pub fn diff(old: &Document, new: &Document) -> Diff {
+    let mut found = compare(old, new, false);
+    if !old.name().is_empty() && !new.name().is_empty() && old.name() != new.name() {
+        let impact = old.kind.schema().field_at(&"name".into()).map_or(Impact::Replaces, |field| field.impact);
+        found.changes.insert(0, change("name".into(), "Name", old.name().into(), new.name().into(), impact));
+    }
+    found
+}
+
+pub(super) fn from_live(live: &Document, effective: &Document) -> Vec<Change> {
+    compare(live, effective, true).changes
+}
+
+/// What a new pool is given, as changes from nothing.
+pub(super) fn given(document: &Document) -> Vec<Change> {
+    let (schema, view) = (document.kind.schema(), document.view());
+    let set = |path: Path, label: &str, value: &Value| change(path, label, Value::Null, value.clone(), Impact::InPlace);
+    let fields = schema.fields_in(None).filter(|field| field.in_spec());
+    let mut changes: Vec<_> =
+        fields.filter_map(|field| Some(set(field.into(), field.label, view.given_value(field)?))).collect();
+    for path in undeclared_paths(&[document]) {
+        let value = path.get(&document.values).filter(|value| !is_blank(value));
+        changes.extend(
+            value.map(|value| Change { impact: Impact::Unknown, ..set(path.clone(), &path.to_string(), value) }),
+        );
+    }
+    changes
+}
+
+/// Those of `paths` where the live pool does not have the wanted value: the read-back after a write.
+pub fn unmet(live: &Document, wanted: &Document, paths: &[Path]) -> Vec<Change> {
+    let moved = |change: &Change| {
+        let field = wanted.kind.schema().control_for(&change.path);
+        field.and_then(|field| field.moved_by_cloud).is_some_and(|moved| moved(&live.view()))
+    };
+    // The cloud may fill in further settings beside an undeclared one, or not echo it at all.
+    let unknowable = |change: &Change| {
+        change.impact == Impact::Unknown && (change.before.is_null() || contains(&change.before, &change.after))
+    };
+    let wanted_here = |change: &Change| paths.iter().any(|path| change.path.starts_with(path));
+    from_live(live, wanted)
+        .into_iter()
+        .filter(|change| wanted_here(change) && !moved(change) && !unknowable(change))
+        .collect()
+}
+
+fn contains(whole: &Value, part: &Value) -> bool {
+    match part {
+        Value::Object(entries) => entries.iter().all(|(key, inner)| contains(&whole[key], inner)),
+        _ => whole == part,
+    }
+}
+
+fn change(path: Path, label: &str, before: Value, after: Value, impact: Impact) -> Change {
+    Change { path, label: label.to_owned(), before, after, impact, terraform_replaces: false }
+}
+
+/// `old_is_live`: its values are facts, so setting one that it lacks is a change even if the cloud chooses it.
+fn compare(old: &Document, new: &Document, old_is_live: bool) -> Diff {
+    let stripped = |document: &Document| {
+        let mut values = document.values.clone();
+        document.kind.planner.strip_added(&mut values);
+        values
+    };
+    let (schema, old_values, new_values) = (new.kind.schema(), stripped(old), stripped(new));
+    let (before, after) = (View::new(&old_values), View::new(&new_values));
+    let mut found = Diff::default();
+    for field in schema.fields_in(None).filter(|field| field.in_spec()) {
+        if before.given_value(field).is_none() && after.given_value(field).is_none() {
+            continue;
+        }
+        let (was, is) =
+            (before.effective_value(field).unwrap_or_default(), after.effective_value(field).unwrap_or_default());
+        if same(new, field, &was, &is) {
+            continue;
+        }
+        let chosen =
+            matches!(field.default, Fallback::CloudChosen(_)) && (is.is_null() || (was.is_null() && !old_is_live));
+        if chosen || is_open(&was) || is_open(&is) {
+            found.not_compared.push(field.into());
+            continue;
+        }
+        let impact = field.impact_when.map_or(field.impact, |judge| judge(&before, &after));
+        let terraform_replaces =
+            impact != Impact::Replaces && field.terraform_replaces.is_some_and(|judge| judge(&before, &after));
+        let parts = differing_parts(field, was, is).into_iter();
+        found.changes.extend(
+            parts.map(|(path, was, is)| Change { terraform_replaces, ..change(path, field.label, was, is, impact) }),
+        );
+    }
+    for path in undeclared_paths(&[old, new]) {
+        let at = |values| path.get(values).filter(|value| !is_blank(value)).cloned().unwrap_or_default();
+        let (was, is) = (at(&old_values), at(&new_values));
+        if is_open(&was) || is_open(&is) {
+            found.not_compared.push(path);
+        } else if was != is {
+            found.changes.push(change(path.clone(), &path.to_string(), was, is, Impact::Unknown));
+        }
+    }
+    found
+}
+
+/// A hidden value is a live one, so it compares by its path.
+fn is_open(value: &Value) -> bool {
+    Unresolved::all(value).iter().any(|(_, unresolved)| unresolved.syntax != Syntax::Hidden)
+}
+
+fn differing_parts(field: &Field, was: Value, is: Value) -> Vec<(Path, Value, Value)> {
+    let is_map = |value: &Value| value.is_null() || (value.is_object() && Unresolved::of(value).is_none());
+    if field.value_type != Type::Map || !is_map(&was) || !is_map(&is) {
+        return vec![(field.into(), was, is)];
+    }
+    let kept = was.as_object().into_iter().flat_map(|entries| entries.keys());
+    let added = is.as_object().into_iter().flat_map(|entries| entries.keys()).filter(|key| was.get(key).is_none());
+    let keys = kept.chain(added).filter(|key| was[key] != is[key]);
+    keys.map(|key| (Path::from(field).key(key), was[key].clone(), is[key].clone())).collect()
+}
+
+fn same(document: &Document, field: &Field, was: &Value, is: &Value) -> bool {
+    match (was, is) {
+        (Value::Array(a), Value::Array(b)) if field.value_type == Type::Records && field.same.is_none() && a != b => {
+            same_items(a, b, &|a, b| same_item(document, field, a, b))
+        }
+        _ => field.same_value(was, is),
+    }
+}
+
+fn same_item(document: &Document, list: &Field, was: &Value, is: &Value) -> bool {
+    let schema = document.kind.schema();
+    let (before, after) = (View::new(was), View::new(is));
+    let declared_same = schema.fields_in(Some(list.path)).all(|field| {
+        match (before.effective_value(field), after.effective_value(field)) {
+            (_, None) if matches!(field.default, Fallback::CloudChosen(_)) => true,
+            (was, is) => same(document, field, &was.unwrap_or_default(), &is.unwrap_or_default()),
+        }
+    });
+    let rest = |node: &Node, item: &Value| {
+        let mut found = Vec::new();
+        node.each_undeclared(item, &Path::default(), &mut |path, value, _, _| {
+            found.extend((!is_blank(value)).then(|| (path, value.clone())))
+        });
+        found
+    };
+    declared_same && schema.node_at(&list.into()).is_none_or(|node| rest(node, was) == rest(node, is))
+}
+
+/// Outside declared lists, which change whole.
+fn undeclared_paths(documents: &[&Document]) -> Vec<Path> {
+    let (mut paths, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
+    for document in documents {
+        let schema = document.kind.schema();
+        schema.each_undeclared(&document.values, &mut |path, _, _, _| {
+            let in_envelope = crate::document::ENVELOPE_KEYS.iter().any(|key| path.starts_with(&(*key).into()));
+            if !in_envelope && schema.field_at(&path).is_none() && seen.insert(path.to_string()) {
+                paths.push(path);
+            }
+        });
+    }
+    paths
+}

@@ -1,0 +1,63 @@
+//! The effective spec, and its inverse: the edits that lead to it.
+
+use crate::document::{Document, Edit, Path, Unresolved, drop_nulls, is_blank};
+use crate::field::{Node, Type};
+use serde_json::{Map, Value};
+
+/// An absent field is left as it is, `null` restores the default, objects merge, and a list or map is replaced whole.
+pub fn merge(live: Option<&Document>, document: &Document) -> Document {
+    let mut effective = document.clone();
+    if let Some(live) = live {
+        effective.values = live.values.clone();
+        overlay(&mut effective.values, &document.values, &document.kind.schema().root);
+        let moved =
+            document.kind.schema().fields_in(None).filter(|field| {
+                field.moved_by_cloud.is_some_and(|moved| moved(&live.view()) && moved(&effective.view()))
+            });
+        let kept: Vec<_> = moved.map(|field| Edit::set(field, live.view().raw(field).cloned())).collect();
+        effective.edit(&kept);
+        // Switching something off takes its live settings along; what the live pool has regardless stays.
+        let was_stray =
+            |path: &Path| live.kind.schema().control_for(path).is_some_and(|field| !live.view().applies(field));
+        effective.drop_inapplicable(&|path| path.get(&document.values).is_some() || was_stray(path));
+        document.kind.planner.strip_added(&mut effective.values);
+    }
+    drop_nulls(&mut effective.values);
+    effective
+}
+
+fn overlay(base: &mut Value, over: &Value, node: &Node) {
+    match (base.as_object_mut(), over.as_object()) {
+        (Some(entries), Some(given)) if node.value_type == Type::Object && Unresolved::of(over).is_none() => {
+            for (key, value) in given {
+                match (entries.get_mut(key), node.child(key)) {
+                    (Some(old), Some(child)) => overlay(old, value, child),
+                    _ => drop(entries.insert(key.clone(), value.clone())),
+                }
+            }
+        }
+        _ => *base = over.clone(),
+    }
+}
+
+/// A document of the author's edits alone, so that applying it undoes nobody else's work.
+pub fn edits_between(live: &Document, edited: &Document) -> Document {
+    let mut values = changed(&live.values, &edited.values, &live.kind.schema().root);
+    for key in ["name", "target"] {
+        values.insert(key.to_owned(), live.values[key].clone());
+    }
+    Document { values: values.into(), ..edited.clone() }
+}
+
+fn changed(before: &Value, after: &Value, node: &Node) -> Map<String, Value> {
+    let keys = [before, after].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+    let entry = |key: &String| {
+        let (old, new) = (&before[key], &after[key]);
+        match node.child(key).filter(|child| child.value_type == Type::Object && Unresolved::of(new).is_none()) {
+            Some(child) => Some(Value::Object(changed(old, new, child))).filter(|inner| !is_blank(inner)),
+            None if old == new || (is_blank(old) && is_blank(new)) => None,
+            None => Some(if is_blank(new) { Value::Null } else { new.clone() }),
+        }
+    };
+    keys.filter_map(|key| Some((key.clone(), entry(key)?))).collect()
+}

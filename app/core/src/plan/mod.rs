@@ -1,0 +1,210 @@
+//! Document and live pool in; effective spec, changes, impact and steps out. All pure.
+
+mod diff;
+mod impact;
+mod merge;
+
+pub use diff::{Change, Diff, diff, unmet};
+pub use impact::Impact;
+pub use merge::{edits_between, merge};
+
+use crate::document::{Document, Edit, Path, Syntax, Unresolved, Waiver};
+use crate::estimate::Estimate;
+use crate::kind::Work;
+use crate::rule::{self, Facts, Finding, Report, Severity, Subject};
+use crate::text::{listed, quoted};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Update,
+    /// Create a successor, then delete the pool.
+    Replace,
+    Delete,
+}
+
+/// One call to the cloud. It holds no host, ETag or secret: the client builds the request from a fresh read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Step {
+    /// Never `Replace`.
+    pub action: Action,
+    /// The name of the pool that the call addresses.
+    pub pool: String,
+    /// For people: "Resize to 5 nodes".
+    pub title: String,
+    /// For the client, and shown beside the body: `PUT`, `POST :setSize`.
+    pub call: String,
+    pub body: Value,
+    /// The changes that an update step makes. Once they read back, the step is known to have happened.
+    pub paths: Vec<Path>,
+}
+
+impl Step {
+    pub fn new(action: Action, pool: &Document, title: impl Into<String>, call: &str, body: Value) -> Self {
+        Self {
+            action,
+            pool: pool.name().to_owned(),
+            title: title.into(),
+            call: call.to_owned(),
+            body,
+            paths: Vec::new(),
+        }
+    }
+
+    #[must_use]
+    pub fn making<'a>(self, changes: impl IntoIterator<Item = &'a Change>) -> Self {
+        Self { paths: changes.into_iter().map(|change| change.path.clone()).collect(), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub action: Action,
+    pub live: Option<Document>,
+    /// The pool as it will be, under its successor's name if it is replaced. For a deletion, as it is.
+    pub effective: Document,
+    pub changes: Vec<Change>,
+    pub report: Report,
+    /// None if the report has errors.
+    pub steps: Vec<Step>,
+    pub estimate_before: Option<Estimate>,
+    pub estimate_after: Option<Estimate>,
+}
+
+impl Plan {
+    /// The worst effect on running nodes; `None` if nothing changes.
+    pub fn impact(&self) -> Option<Impact> {
+        match self.action {
+            Action::Delete => Some(Impact::RemovesNodes),
+            _ => self.changes.iter().map(|change| change.impact).max(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.live.as_ref().unwrap_or(&self.effective).name()
+    }
+
+    pub fn successor(&self) -> Option<&str> {
+        (self.action == Action::Replace).then(|| self.effective.name())
+    }
+
+    pub fn waivers(&self) -> &[Waiver] {
+        &self.effective.waive
+    }
+
+    /// How much the monthly cost at full size rises, if both sides are known.
+    pub fn monthly_usd_increase(&self) -> Option<f64> {
+        let most = |estimate: &Option<Estimate>| estimate.as_ref().map_or(Some(0.0), |it| Some(it.monthly_usd()?.1));
+        Some(most(&self.estimate_after)? - most(&self.estimate_before)?)
+    }
+}
+
+/// Plans a create, or with `facts.live` an update. A change that the cloud cannot make needs a `successor`.
+pub fn plan(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan {
+    let mut plan = preview(document, successor, facts);
+    plan.report.findings.splice(0..0, blockers(document, &plan, facts));
+    let planner = document.kind.planner;
+    plan.steps = match (&plan.live, plan.action) {
+        _ if plan.report.has_errors() => Vec::new(),
+        (None, _) => planner.steps(&Work::Create(&plan.effective)),
+        (Some(live), Action::Replace) => {
+            [Work::Create(&plan.effective), Work::Delete(live)].iter().flat_map(|work| planner.steps(work)).collect()
+        }
+        (Some(_), _) if plan.changes.is_empty() => Vec::new(),
+        (Some(before), _) => planner.steps(&Work::Update { before, after: &plan.effective, changes: &plan.changes }),
+    };
+    plan
+}
+
+/// A plan without steps, for a document that may still lack its target or its variables.
+pub fn preview(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan {
+    let estimate = |pool: &Document, facts: &Facts| Some(pool.kind.advisor.estimate(&Subject::new(pool, facts)));
+    let mut effective = merge(facts.live, document);
+    let changes = facts.live.map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective));
+    let action = match facts.live {
+        None => Action::Create,
+        Some(_) if changes.iter().any(|change| change.impact == Impact::Replaces) => Action::Replace,
+        Some(_) => Action::Update,
+    };
+    // A successor is a new pool beside the old one, which the context lists among the others.
+    let successor = successor.filter(|name| action == Action::Replace && !name.is_empty());
+    if let Some(name) = successor {
+        document.kind.planner.prepare_copy(&mut effective);
+        effective.edit(&[Edit::set("name", name)]);
+    }
+    let after = Facts { live: facts.live.filter(|_| successor.is_none()), ..*facts };
+    Plan {
+        action,
+        live: facts.live.cloned(),
+        report: rule::check(&effective, &after),
+        estimate_before: facts.live.and_then(|live| estimate(live, facts)),
+        estimate_after: estimate(&effective, &after),
+        effective,
+        changes,
+        steps: Vec::new(),
+    }
+}
+
+pub fn plan_deletion(live: &Document, facts: &Facts) -> Plan {
+    let report = rule::check_deletion(live, facts);
+    Plan {
+        action: Action::Delete,
+        live: Some(live.clone()),
+        effective: live.clone(),
+        changes: Vec::new(),
+        steps: if report.has_errors() { Vec::new() } else { live.kind.planner.steps(&Work::Delete(live)) },
+        report,
+        estimate_before: Some(live.kind.advisor.estimate(&Subject::new(live, &Facts { live: Some(live), ..*facts }))),
+        estimate_after: None,
+    }
+}
+
+/// What `check` lets pass and a plan cannot. None of it can be waived.
+fn blockers(document: &Document, plan: &Plan, facts: &Facts) -> Vec<Finding> {
+    let mut found = Vec::new();
+    let mut block = |rule: &str, path: Path, title: &str, detail: &str| {
+        found.push(Finding::new(rule, Severity::Error, path, title, detail))
+    };
+    for field in document.kind.target_fields().filter(|field| document.view().given_value(field).is_none()) {
+        block(
+            "plan/missing-target",
+            field.into(),
+            &format!("{} is required.", field.label),
+            "A plan needs to know the cluster.",
+        );
+    }
+    for (path, unresolved) in Unresolved::all(&plan.effective.values) {
+        if unresolved.syntax != Syntax::Hidden {
+            let detail = format!("Give a value for {}.", quoted(&unresolved.to_string()));
+            block("plan/unresolved", path.clone(), &format!("{path} is not known yet."), &detail);
+        } else if path != Path::from(unresolved.text) || facts.live.is_none_or(|live| path.get(&live.values).is_none())
+        {
+            let detail = "Only the pool that it came from can keep it. Enter the value, or remove it.";
+            block("plan/hidden-value", path.clone(), &format!("{path} is hidden."), detail);
+        }
+    }
+    if let Some(carried) = document.carried.iter().find(|carried| carried.shapes_the_pool()) {
+        let title = format!("The Terraform setting {} has no field here.", quoted(&carried.name));
+        block(
+            "plan/unresolved",
+            "name".into(),
+            &title,
+            "Applying would leave it out. Remove it from the document first.",
+        );
+    }
+    if plan.successor() == Some(plan.name()) {
+        let fixed: Vec<_> = plan.changes.iter().filter(|change| change.impact == Impact::Replaces).collect();
+        let labels: Vec<_> = fixed.iter().map(|change| change.label.as_str()).collect();
+        let title = format!("The cloud cannot change {} on a live pool.", listed(&labels, "or"));
+        let path = fixed.first().map_or_else(|| "name".into(), |change| change.path.clone());
+        block("plan/needs-successor", path, &title, "Name a successor, with another name, to take its place.");
+    }
+    found
+}

@@ -1,0 +1,64 @@
+//! Runs rules, then applies waivers and policy.
+
+use super::{Facts, Finding, Findings, NotChecked, Report, Rule, SHARED, Severity, Skip, Subject, Waived};
+use crate::document::{Document, Syntax, Unresolved};
+use crate::text::shortened;
+
+/// Checks a complete document: for an update, the effective one.
+pub fn check(document: &Document, facts: &Facts) -> Report {
+    let subject = Subject::new(document, facts);
+    let mut report = run(&subject, &mut rules_of(document));
+    if let Some(live) = facts.live.filter(|_| report.has_errors()) {
+        excuse_existing_faults(&mut report, document, live, facts);
+    }
+    for (path, unresolved) in Unresolved::all(&document.values) {
+        if unresolved.syntax != Syntax::Hidden && !path.starts_with(&"target".into()) {
+            let needs = format!("the value of {}", shortened(&unresolved.to_string(), 80));
+            report.not_checked.push(NotChecked { rule: "field/unresolved".to_owned(), path: Some(path), needs });
+        }
+    }
+    for finding in std::mem::take(&mut report.findings) {
+        match document.waive.iter().find(|waiver| waiver.rule == finding.rule) {
+            Some(waiver) => report.waived.push(Waived { finding, reason: waiver.reason.clone() }),
+            None => report.findings.push(finding),
+        }
+    }
+    report.findings.extend(facts.policies.iter().flat_map(|policy| policy.check(&subject)));
+    let (errors, warnings): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(Finding::is_error);
+    Report { findings: [errors, warnings].concat(), ..report }
+}
+
+pub fn check_deletion(live: &Document, facts: &Facts) -> Report {
+    run(&Subject::new(live, &Facts { live: Some(live), ..*facts }), &mut live.kind.deletion_rules.iter())
+}
+
+fn rules_of(document: &Document) -> impl Iterator<Item = &'static Rule> {
+    SHARED.iter().chain(document.kind.rules).copied().flatten()
+}
+
+fn run(subject: &Subject, rules: &mut dyn Iterator<Item = &'static Rule>) -> Report {
+    let mut report = Report::default();
+    for rule in rules {
+        let mut findings = Findings { rule: rule.id, severity: rule.severity, found: Vec::new() };
+        if let Err(Skip::Needs(needs)) = (rule.check)(subject, &mut findings) {
+            report.not_checked.push(NotChecked { rule: rule.id.to_owned(), path: None, needs });
+        }
+        report.findings.append(&mut findings.found);
+    }
+    report
+}
+
+/// A fault that the live pool has too, in fields that the change leaves alone, must not block the change.
+fn excuse_existing_faults(report: &mut Report, document: &Document, live: &Document, facts: &Facts) {
+    let mut failing = rules_of(document).filter(|rule| report.errors().any(|finding| finding.rule == rule.id));
+    let existing = run(&Subject::new(live, facts), &mut failing).findings;
+    for finding in report.findings.iter_mut().filter(|finding| finding.is_error()) {
+        let untouched = finding.paths().all(|path| path.get(&document.values) == path.get(&live.values));
+        let same =
+            |old: &Finding| (&old.rule, &old.path, &old.message) == (&finding.rule, &finding.path, &finding.message);
+        if untouched && existing.iter().any(same) {
+            finding.severity = Severity::Warning;
+            finding.message.push_str(" The live pool has this already.");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What checking a document gives.
+
+use crate::document::{Edit, Path};
+use serde::{Deserialize, Serialize};
+
+/// More than this from one rule would only bury the rest.
+const MOST_PER_RULE: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The cloud refuses it, or the nodes never come up.
+    Error,
+    /// Risky, deprecated, or the sources disagree.
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Severity,
+    pub path: Path,
+    /// The other fields of a conflict.
+    pub related: Vec<Path>,
+    /// What is wrong, in one short sentence. The message starts with it.
+    pub title: String,
+    pub message: String,
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Fix {
+    pub label: String,
+    pub edits: Vec<Edit>,
+}
+
+impl Finding {
+    pub fn new(rule: &str, severity: Severity, path: Path, title: &str, detail: &str) -> Self {
+        let message = format!("{title} {detail}").trim_end().to_owned();
+        Self {
+            rule: rule.to_owned(),
+            severity,
+            path,
+            related: Vec::new(),
+            title: title.to_owned(),
+            message,
+            fixes: Vec::new(),
+        }
+    }
+
+    /// The message after its title.
+    pub fn detail(&self) -> &str {
+        self.message.strip_prefix(&self.title).unwrap_or(&self.message).trim_start()
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.path).chain(&self.related)
+    }
+
+    pub fn related(&mut self, path: impl Into<Path>) -> &mut Self {
+        self.related.push(path.into());
+        self
+    }
+
+    /// `label` is the button's text.
+    pub fn fix(&mut self, label: impl Into<String>, edits: impl Into<Vec<Edit>>) -> &mut Self {
+        self.fixes.push(Fix { label: label.into(), edits: edits.into() });
+        self
+    }
+
+    /// For a case that is less certain than the rule's usual one.
+    pub fn warning_if(&mut self, doubtful: bool) -> &mut Self {
+        if doubtful {
+            self.severity = Severity::Warning;
+        }
+        self
+    }
+}
+
+/// Collects the findings of one rule.
+pub struct Findings {
+    pub(super) rule: &'static str,
+    pub(super) severity: Severity,
+    pub(super) found: Vec<Finding>,
+}
+
+impl Findings {
+    /// `title` says what is wrong. `detail` gives the user's values, and what would work.
+    pub fn add(&mut self, path: impl Into<Path>, title: impl AsRef<str>, detail: impl AsRef<str>) -> &mut Finding {
+        self.push(path.into(), title.as_ref(), detail.as_ref())
+    }
+
+    fn push(&mut self, path: Path, title: &str, detail: &str) -> &mut Finding {
+        // An error must not be lost behind a crowd of warnings.
+        if self.found.len() == MOST_PER_RULE {
+            self.found.remove(self.found.iter().rposition(|finding| !finding.is_error()).unwrap_or(MOST_PER_RULE - 1));
+        }
+        self.found.push(Finding::new(self.rule, self.severity, path, title, detail));
+        let last = self.found.len() - 1;
+        &mut self.found[last]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct NotChecked {
+    pub rule: String,
+    /// Set when a value is unresolved.
+    pub path: Option<Path>,
+    /// The missing fact.
+    pub needs: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Waived {
+    pub finding: Finding,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub not_checked: Vec<NotChecked>,
+    pub waived: Vec<Waived>,
+}
+
+impl Report {
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_error())
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors().next().is_some()
+    }
+}

@@ -1,0 +1,135 @@
+//! The checks that follow from a field's declaration alone.
+
+use super::{Examples, Findings, Rule, Severity, Skip, Subject};
+use crate::document::{Edit, Path, Unresolved, is_blank, same_name, tidy};
+use crate::field::{Field, Read, Type, View, duration};
+use crate::text::{grouped, listed, nearest, quoted, shown};
+use serde_json::Value;
+
+const fn rule(id: &'static str, severity: Severity, explanation: &'static str, check: Check) -> Rule {
+    Rule { id, severity, explanation, source: "", examples: Examples::new("", ""), check }
+}
+
+type Check = fn(&Subject, &mut Findings) -> Result<(), Skip>;
+
+pub(super) static RULES: &[Rule] = &[
+    rule("field/wrong-type", Severity::Error, "The API takes one type of value for each field.", wrong_type),
+    rule("field/required", Severity::Error, "The cloud has no default for this field.", required),
+    rule("field/out-of-range", Severity::Error, "The cloud takes only values within these bounds.", out_of_range),
+    rule("field/not-a-choice", Severity::Error, "The cloud takes only these values, spelled this way.", not_a_choice),
+    rule(
+        "field/unknown",
+        Severity::Warning,
+        "The API that this release knows has no such field. It is kept and sent, in case the cloud has added it.",
+        unknown,
+    ),
+];
+
+fn each_set<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(&View<'a>, &'static Field, &'a Value)) {
+    pool.each_field(pool.document.kind, &mut |view, field| {
+        if let Read::Set(value) = view.read_value(field) {
+            visit(view, field, value);
+        }
+    });
+}
+
+fn wrong_type(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    pool.each_field(pool.document.kind, &mut |view, field| {
+        let Some(value) = view.given_value(field).filter(|value| Unresolved::of(value).is_none()) else { return };
+        let given = format!("It is {}.", quoted(&shown(value)));
+        let style = field.duration_style;
+        if field.value_type == Type::Duration && !value.as_str().is_some_and(|text| style.accepts(text)) {
+            let title = format!("{} must be a duration such as {}.", field.label, style.write(600.0));
+            let finding = out.add(view.path(field), title, given);
+            if let Some(text) = value.as_str().and_then(duration::seconds).map(|seconds| style.write(seconds)) {
+                finding.fix(format!("Use {text}"), [Edit::set(view.path(field), text)]);
+            }
+        } else if !field.value_type.fits(value) {
+            out.add(view.path(field), format!("{} must be {}.", field.label, field.value_type.described()), given);
+        }
+    });
+    pool.document.kind.schema().each_undeclared(pool.holder, &mut |path, value, node, _| {
+        if let Some(node) =
+            node.filter(|node| !is_blank(value) && !Unresolved::within(value) && !node.value_type.fits(value))
+        {
+            let title = format!("{path} must be {}.", node.value_type.described());
+            out.add(path, title, format!("It is {}.", quoted(&shown(value))));
+        }
+    });
+    Ok(())
+}
+
+fn required(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    pool.each_field(pool.document.kind, &mut |view, field| {
+        if field.required && !field.in_target() && view.given_value(field).is_none() && view.applies(field) {
+            out.add(view.path(field), format!("{} is required.", field.label), field.help);
+        }
+    });
+    Ok(())
+}
+
+fn out_of_range(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    each_set(pool, &mut |view, field, value| {
+        let number = value.as_f64().or_else(|| duration::seconds(value.as_str()?));
+        let Some((number, (min, max))) = number.zip(field.bounds).filter(|(n, (min, max))| n < min || n > max) else {
+            return;
+        };
+        let stored =
+            |n: f64| if field.value_type == Type::Duration { field.duration_style.write(n).into() } else { tidy(n) };
+        let spelled = |value: &Value| value.as_i64().map_or_else(|| shown(value), grouped);
+        let (low, high, unit) = (spelled(&stored(min)), spelled(&stored(max)), format!(" {}", field.unit));
+        let bounds = if max.is_finite() { format!("from {low} to {high}") } else { format!("at least {low}") };
+        let verb = if field.soft { "should" } else { "must" };
+        let title = format!("{} {verb} be {bounds}{}.", field.label, unit.trim_end());
+        let nearest = stored(number.clamp(min, max));
+        out.add(view.path(field), title, format!("It is {}.", spelled(value)))
+            .warning_if(field.soft)
+            .fix(format!("Use {}", spelled(&nearest)), [Edit::set(view.path(field), nearest)]);
+    });
+    Ok(())
+}
+
+fn not_a_choice(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    each_set(pool, &mut |view, field, value| {
+        if field.choices.is_empty() {
+            return;
+        }
+        let choices: Vec<_> = field.choices.iter().map(|(choice, _)| *choice).collect();
+        let mut judge = |path: Path, value: &Value| {
+            let Some(text) = value.as_str().filter(|text| !choices.contains(text)) else { return };
+            let title = format!("{} is not a choice for {}.", quoted(text), field.label);
+            let finding = out.add(&path, title, format!("Use {}.", listed(&choices, "or"))).warning_if(field.soft);
+            let respelled = choices.iter().copied().find(|choice| same_name(choice, text));
+            if let Some(meant) = respelled.or_else(|| nearest(text, choices.iter().copied(), 2)) {
+                finding.fix(format!("Use {meant}"), [Edit::set(path, meant)]);
+            }
+        };
+        match value {
+            Value::Array(items) => {
+                items.iter().enumerate().for_each(|(at, item)| judge(view.path(field).index(at), item))
+            }
+            _ => judge(view.path(field), value),
+        }
+    });
+    Ok(())
+}
+
+fn unknown(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    pool.document.kind.schema().each_undeclared(pool.holder, &mut |path, value, node, parent| {
+        let existing = pool.facts.live.is_some_and(|live| path.get(&live.values) == Some(value));
+        let Some((crate::document::Segment::Key(name), above)) = path.0.split_last() else { return };
+        if node.is_some() || existing {
+            return;
+        }
+        let title = format!("The API has no field {}.", quoted(name));
+        let writable = parent.children.iter().filter(|child| !child.read_only).map(|child| child.name);
+        match nearest(name, writable, 2 + name.len() / 8) {
+            Some(meant) => out.add(&path, title, format!("Is it {meant}?")).fix(
+                format!("Rename it to {meant}"),
+                [Edit::set(Path(above.to_vec()).key(meant), value.clone()), Edit::remove(&path)],
+            ),
+            None => out.add(&path, title, "It is kept and sent as it is.").fix("Remove it", [Edit::remove(&path)]),
+        };
+    });
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! What a rule sees: the document, and the facts around it.
+
+use super::{Policy, Skip};
+use crate::catalog::Catalog;
+use crate::document::Document;
+use crate::field::View;
+use serde_json::Value;
+use std::ops::Deref;
+
+/// The cloud's own replies about a cluster, by key: `cluster`, `subnets`, and what the cloud's folder adds.
+/// Any of them may be missing or partial. `options` holds the connection's options.
+pub type Context = Value;
+
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub context: &'a Context,
+    pub catalog: Option<&'a Catalog>,
+    /// The pool as it is now, if this is an update.
+    pub live: Option<&'a Document>,
+    /// The other pools of the file or draft that go to the same cluster.
+    pub companions: &'a [&'a Document],
+    pub policies: &'a [Policy],
+}
+
+impl Default for Facts<'_> {
+    fn default() -> Self {
+        Self { context: &Value::Null, catalog: None, live: None, companions: &[], policies: &[] }
+    }
+}
+
+/// Reads as the document's [`View`].
+pub struct Subject<'a> {
+    pub document: &'a Document,
+    pub facts: Facts<'a>,
+    view: View<'a>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(document: &'a Document, facts: &Facts<'a>) -> Self {
+        Self { document, facts: *facts, view: document.view() }
+    }
+
+    /// A part of the context, by JSON pointer: `/cluster/location`.
+    pub fn fact(&self, pointer: &str) -> Option<&'a Value> {
+        self.facts.context.pointer(pointer).filter(|value| !value.is_null())
+    }
+
+    /// As [`Self::fact`]; without it the rule is listed as needing `what`.
+    pub fn need(&self, pointer: &str, what: &str) -> Result<&'a Value, Skip> {
+        self.fact(pointer).ok_or_else(|| Skip::needs(what))
+    }
+
+    pub fn catalog(&self) -> Result<&'a Catalog, Skip> {
+        self.facts.catalog.ok_or_else(|| Skip::needs("the catalog"))
+    }
+
+    /// The pool as it is now. `None` means that it is being created.
+    pub fn live(&self) -> Option<View<'a>> {
+        self.facts.live.map(Document::view)
+    }
+}
+
+impl<'a> Deref for Subject<'a> {
+    type Target = View<'a>;
+
+    fn deref(&self) -> &View<'a> {
+        &self.view
+    }
+}

@@ -1,0 +1,40 @@
+//! Checks of a document as a whole, and against the others in its file.
+
+use super::{Examples, Rule, Severity};
+use crate::text::{nearest, quoted};
+
+pub(super) static RULES: &[Rule] = &[
+    Rule {
+        id: "document/duplicate-name",
+        severity: Severity::Error,
+        explanation: "Two documents for one pool would overwrite each other.",
+        source: "",
+        examples: Examples::new("", ""),
+        check: |pool, out| {
+            let name = pool.document.name();
+            if !name.is_empty() && pool.facts.companions.iter().any(|other| other.name() == name) {
+                // Without a whole target they may be meant for different clusters.
+                let vague = pool.document.kind.target_fields().all(|field| pool.given_value(field).is_none());
+                out.add("name", format!("Another pool here is also named {}.", quoted(name)), "Rename one of them.")
+                    .warning_if(vague);
+            }
+            Ok(())
+        },
+    },
+    Rule {
+        id: "document/unknown-waiver",
+        severity: Severity::Warning,
+        explanation: "A waiver must name a rule. Team policy cannot be waived.",
+        source: "",
+        examples: Examples::new("", ""),
+        check: |pool, out| {
+            for waiver in pool.document.waive.iter().filter(|waiver| super::with_id(&waiver.rule).is_none()) {
+                let meant = nearest(&waiver.rule, super::all().map(|rule| rule.id), 3);
+                let advice =
+                    meant.map_or("`poolsmith rules` lists those that can.".to_owned(), |id| format!("Is it {id}?"));
+                out.add("waive", format!("{} is no rule that can be waived.", quoted(&waiver.rule)), advice);
+            }
+            Ok(())
+        },
+    },
+];

@@ -1,0 +1,101 @@
+//! Wording that messages share.
+
+use serde_json::Value;
+
+const QUOTED_CHARACTERS: usize = 80;
+
+/// A user's text in quotes, cut short so that a huge value cannot flood a message.
+pub fn quoted(text: &str) -> String {
+    format!("“{}”", shortened(text, QUOTED_CHARACTERS))
+}
+
+pub fn shortened(text: &str, characters: usize) -> String {
+    let visible = text.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let mut short: String = visible.take(characters).collect();
+    if text.chars().nth(characters).is_some() {
+        short.push('…');
+    }
+    short
+}
+
+/// A value on one line, for people.
+pub fn shown(value: &Value) -> String {
+    if let Some(unresolved) = crate::document::Unresolved::of(value) {
+        return unresolved.to_string();
+    }
+    match value {
+        Value::Null => "not set".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) if items.iter().any(Value::is_object) => join(items.iter().map(shown), "; "),
+        Value::Array(items) => join(items.iter().map(shown), ", "),
+        Value::Object(entries) => join(entries.iter().map(|(key, value)| format!("{key}: {}", shown(value))), ", "),
+        other => other.to_string(),
+    }
+}
+
+pub fn join(parts: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    let mut joined = String::new();
+    for (position, part) in parts.into_iter().enumerate() {
+        if position > 0 {
+            joined.push_str(separator);
+        }
+        joined.push_str(part.as_ref());
+    }
+    joined
+}
+
+/// `a, b or c`, given the last word.
+pub fn listed(parts: &[impl AsRef<str>], last_word: &str) -> String {
+    match parts {
+        [] => String::new(),
+        [only] => only.as_ref().to_owned(),
+        [rest @ .., last] => format!("{} {last_word} {}", join(rest, ", "), last.as_ref()),
+    }
+}
+
+/// `1,019`.
+pub fn grouped(number: i64) -> String {
+    let digits = number.unsigned_abs().to_string();
+    let mut text = String::from(if number < 0 { "-" } else { "" });
+    for (position, digit) in digits.chars().enumerate() {
+        if position > 0 && (digits.len() - position).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 node`, `2 nodes`.
+pub fn counted(number: i64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn dollars(amount: f64) -> String {
+    format!("${}", grouped(amount.round() as i64))
+}
+
+/// At most one decimal: `7.8`, `31`.
+pub fn rounded(number: f64) -> String {
+    let tenths = (number * 10.0).round() as i64;
+    if tenths % 10 == 0 { grouped(tenths / 10) } else { format!("{}.{}", grouped(tenths / 10), (tenths % 10).abs()) }
+}
+
+/// The candidate within `distance` edits of `word`, if any, ignoring case.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, distance: usize) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let close = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(word.len()) <= distance);
+    let scored = close.map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate));
+    scored.filter(|(edits, _)| *edits <= distance).min_by_key(|(edits, _)| *edits).map(|(_, candidate)| candidate)
+}
+
+/// A name that Terraform and Ansible both take for a variable or a resource.
+pub fn identifier(text: &str) -> String {
+    let name: String = text.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+    if is_identifier(&name) { name } else { format!("_{name}") }
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
