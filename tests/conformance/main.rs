@@ -1,1 +1,9 @@
 //! Checks against recordings, published schemas and outside tools. Needs `../shared`.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+
+mod aks;
+mod gke;
+mod oke;
+mod outside;
+#[path = "../../server/tests/support/mod.rs"]
+mod support;

@@ -13,3 +13,4 @@ pub mod oke;
 pub mod plan;
 pub mod rule;
 pub mod text;
+pub mod wire;

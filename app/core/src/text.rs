@@ -33,6 +33,11 @@ pub fn shown(value: &Value) -> String {
     }
 }
 
+/// As [`shown`], with a whole number grouped.
+pub fn figure(value: &Value) -> String {
+    value.as_i64().map_or_else(|| shown(value), grouped)
+}
+
 pub fn join(parts: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
     let mut joined = String::new();
     for (position, part) in parts.into_iter().enumerate() {

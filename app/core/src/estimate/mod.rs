@@ -7,6 +7,7 @@ pub use scheduling::{Scheduling, Taint};
 pub use sizing::{Fit, Workload, cheapest_fits};
 
 use crate::document::Edit;
+use crate::text::{counted, dollars, grouped};
 use serde::{Deserialize, Serialize};
 
 /// A part that is not known is `None`, never zero.
@@ -144,8 +145,44 @@ impl Addresses {
         Some(self.usable?.saturating_sub(self.others).max(0))
     }
 
+    /// How the figures come about, in sentences.
+    pub fn arithmetic(&self) -> String {
+        let (nodes, each, needed) = (counted(self.nodes, "node"), grouped(self.per_node), grouped(self.needed()));
+        let need = format!("({nodes} + {} surge) × {each} = {needed}.", grouped(self.surge_nodes));
+        let Some((usable, most)) = self.usable.zip(self.most_nodes()) else {
+            return format!("{need} The size of the range is not known.");
+        };
+        let (usable, others, most) = (grouped(usable), grouped(self.others), counted(most, "node"));
+        format!("{need} {} has {usable}, and other pools may take {others}, so it runs out past {most}.", self.range)
+    }
+
     /// The most nodes that fit, surge nodes included.
     pub fn most_nodes(&self) -> Option<i64> {
         self.available()?.checked_div(self.per_node)
+    }
+}
+
+impl Nodes {
+    /// `3 to 9 nodes (1 to 3 in each of 3 zones)`
+    pub fn described(&self) -> String {
+        let from = if self.min == self.max { String::new() } else { format!("{} to ", grouped(self.min)) };
+        let note = self.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        format!("{from}{}{note}", counted(self.max, "node"))
+    }
+}
+
+/// Unknown if any one pool's cost is.
+pub fn total_monthly_usd<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> Option<(f64, f64)> {
+    estimates
+        .into_iter()
+        .try_fold((0.0, 0.0), |(min, max), it| it.monthly_usd().map(|(low, high)| (min + low, max + high)))
+}
+
+/// `$1,191–11,910`, or `unknown`.
+pub fn cost_range(range: Option<(f64, f64)>) -> String {
+    match range {
+        Some((min, max)) if min.round() == max.round() => dollars(max),
+        Some((min, max)) => format!("{}–{}", dollars(min), grouped(max.round() as i64)),
+        None => "unknown".to_owned(),
     }
 }

@@ -86,6 +86,27 @@ impl Field {
         }
     }
 
+    /// A bound, as the field would store it.
+    pub fn bound_value(&self, number: f64) -> Value {
+        if self.value_type == Type::Duration {
+            self.duration_style.write(number).into()
+        } else {
+            crate::document::tidy(number)
+        }
+    }
+
+    /// `from 10 to 250`, `at least 2 GiB`.
+    pub fn bounds_text(&self) -> Option<String> {
+        let (min, max) = self.bounds?;
+        let spelled = |bound: f64| crate::text::figure(&self.bound_value(bound));
+        let bounds = if max.is_finite() {
+            format!("from {} to {}", spelled(min), spelled(max))
+        } else {
+            format!("at least {}", spelled(min))
+        };
+        Some(format!("{bounds} {}", self.unit).trim_end().to_owned())
+    }
+
     /// Whether two values mean the same to the cloud. The order of a list never matters.
     pub fn same_value(&self, before: &Value, after: &Value) -> bool {
         let same_text = |a: &Value, b: &Value| match (a.as_str(), b.as_str()) {

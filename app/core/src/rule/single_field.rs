@@ -1,9 +1,9 @@
 //! The checks that follow from a field's declaration alone.
 
 use super::{Examples, Findings, Rule, Severity, Skip, Subject};
-use crate::document::{Edit, Path, Unresolved, is_blank, same_name, tidy};
+use crate::document::{Edit, Path, Unresolved, is_blank, same_name};
 use crate::field::{Field, Read, Type, View, duration};
-use crate::text::{grouped, listed, nearest, quoted, shown};
+use crate::text::{figure, listed, nearest, quoted, shown};
 use serde_json::Value;
 
 const fn rule(id: &'static str, severity: Severity, explanation: &'static str, check: Check) -> Rule {
@@ -74,17 +74,12 @@ fn out_of_range(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
         let Some((number, (min, max))) = number.zip(field.bounds).filter(|(n, (min, max))| n < min || n > max) else {
             return;
         };
-        let stored =
-            |n: f64| if field.value_type == Type::Duration { field.duration_style.write(n).into() } else { tidy(n) };
-        let spelled = |value: &Value| value.as_i64().map_or_else(|| shown(value), grouped);
-        let (low, high, unit) = (spelled(&stored(min)), spelled(&stored(max)), format!(" {}", field.unit));
-        let bounds = if max.is_finite() { format!("from {low} to {high}") } else { format!("at least {low}") };
         let verb = if field.soft { "should" } else { "must" };
-        let title = format!("{} {verb} be {bounds}{}.", field.label, unit.trim_end());
-        let nearest = stored(number.clamp(min, max));
-        out.add(view.path(field), title, format!("It is {}.", spelled(value)))
+        let title = format!("{} {verb} be {}.", field.label, field.bounds_text().unwrap_or_default());
+        let nearest = field.bound_value(number.clamp(min, max));
+        out.add(view.path(field), title, format!("It is {}.", figure(value)))
             .warning_if(field.soft)
-            .fix(format!("Use {}", spelled(&nearest)), [Edit::set(view.path(field), nearest)]);
+            .fix(format!("Use {}", figure(&nearest)), [Edit::set(view.path(field), nearest)]);
     });
     Ok(())
 }

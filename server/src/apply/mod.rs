@@ -1,0 +1,10 @@
+//! Planning against a live cloud, and carrying a plan out. The CLI and the server share both.
+
+mod journal;
+mod prepare;
+mod run;
+mod step;
+
+pub use journal::{Checkpoint, Journal, Outcome, Pending, Superseded, Unjournaled};
+pub use prepare::{Prepared, Request, prepare};
+pub use run::run;

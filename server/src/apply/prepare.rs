@@ -1,0 +1,97 @@
+//! Reads the cloud and plans.
+
+use crate::cloud::{Cloud, CloudError, Cluster, ErrorKind, Result};
+use poolsmith_core::catalog::Catalog;
+use poolsmith_core::document::{Document, Edit};
+use poolsmith_core::plan::{self, Action, Plan};
+use poolsmith_core::rule::{Context, Facts, Finding, Policy, Severity};
+use poolsmith_core::text::quoted;
+use serde_json::Value;
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub document: &'a Document,
+    pub delete: bool,
+    pub successor: Option<&'a str>,
+    pub catalog: Option<&'a Catalog>,
+    pub policies: &'a [Policy],
+    /// The connection's options.
+    pub options: &'a Value,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, delete: false, successor: None, catalog: None, policies: &[], options: &Value::Null }
+    }
+}
+
+pub struct Prepared {
+    /// Its live values are masked, so it may be shown and stored.
+    pub plan: Plan,
+    pub cluster: Cluster,
+    /// Of the live pool.
+    pub identity: Option<String>,
+    pub context: Context,
+}
+
+pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared> {
+    let (typed, refused) = (request.document, |message: String| CloudError::new(ErrorKind::Refused, message));
+    if typed.kind != cloud.kind() {
+        return Err(refused(format!("This connection takes {}, not {}.", cloud.kind().name, typed.kind.name)));
+    }
+    let is_known = |field| typed.view().given_value(field).is_some_and(Value::is_string);
+    let named = typed.kind.schema().field_at(&"name".into());
+    if let Some(field) = typed.kind.target_fields().chain(named).find(|field| !is_known(field)) {
+        return Err(CloudError { path: Some(field.into()), ..refused(format!("A plan needs {}.", field.path)) });
+    }
+    let cluster = cloud.cluster(typed.target()).await?;
+    let document = typed.edited(&[Edit::set("target", cluster.target.clone())]);
+    let found = match cloud.pool(&cluster.target, document.name(), None).await {
+        // A name that no pool can have is for the rules to explain.
+        Err(error) if error.kind == ErrorKind::Refused && has_name_error(&document) => None,
+        other => other?,
+    };
+    let live = found.as_ref().map(|live| live.document.masked(Some(&document)));
+    let mut context = cloud.context(&cluster.target, Some(&plan::merge(live.as_ref(), &document))).await?;
+    if let Some(parts) = context.as_object_mut().filter(|_| !request.options.is_null()) {
+        parts.insert("options".to_owned(), request.options.clone());
+    }
+    let facts = Facts {
+        context: &context,
+        catalog: request.catalog,
+        live: live.as_ref(),
+        policies: request.policies,
+        ..Facts::default()
+    };
+    let mut plan = match &live {
+        Some(live) if request.delete => plan::plan_deletion(live, &facts),
+        None if request.delete => {
+            let message = format!("The cluster {} has no pool {}.", cluster.name, quoted(document.name()));
+            return Err(CloudError::new(ErrorKind::NotFound, message));
+        }
+        _ => plan::plan(&document, request.successor, &facts),
+    };
+    if plan.action == Action::Replace
+        && !plan.report.has_errors()
+        && cloud.pool(&cluster.target, plan.effective.name(), None).await?.is_some()
+    {
+        let title = format!("The cluster has a pool {} already.", quoted(plan.effective.name()));
+        plan.report.findings.insert(
+            0,
+            Finding::new(
+                "plan/successor-exists",
+                Severity::Error,
+                "name".into(),
+                &title,
+                "Give the successor another name.",
+            ),
+        );
+        plan.steps.clear();
+    }
+    Ok(Prepared { plan, cluster, identity: found.map(|live| live.identity), context })
+}
+
+fn has_name_error(document: &Document) -> bool {
+    let report = poolsmith_core::rule::check(&Document { waive: Vec::new(), ..document.clone() }, &Facts::default());
+    report.errors().any(|finding| finding.path == "name".into())
+}

@@ -1,0 +1,92 @@
+//! `poolsmith estimate`
+
+use super::Status;
+use super::input::InputArgs;
+use super::output::{self, Style};
+use poolsmith_core::estimate;
+use poolsmith_core::rule::Subject;
+use poolsmith_core::text::{counted, dollars, grouped, listed, rounded};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Estimate {
+    file: PathBuf,
+    #[command(flatten)]
+    input: InputArgs,
+    #[arg(long, value_enum, default_value_t)]
+    format: Style,
+}
+
+impl Estimate {
+    pub(super) fn run(self) -> anyhow::Result<Status> {
+        let mut input = self.input.read(&self.file)?;
+        input.pools.retain(|pool| !pool.deletes);
+        input.warn_of_old_catalogs();
+        let pools = input.each(&[], |pool, facts| {
+            (pool.document.name().to_owned(), pool.document.kind.advisor.estimate(&Subject::new(&pool.document, facts)))
+        });
+        let total = estimate::total_monthly_usd(pools.iter().map(|(_, estimate)| estimate));
+        if self.format == Style::Json {
+            let pools: Vec<_> = pools.iter().map(|(name, estimate)| as_json(name, estimate)).collect();
+            return output::print_json(&json!({ "pools": pools, "monthlyUsd": cost_json(total) }));
+        }
+        let mut blocks: Vec<_> =
+            pools.iter().map(|(name, estimate)| format!("{name}\n{}", output::table(&rows(estimate)))).collect();
+        blocks.extend(
+            (pools.len() > 1).then(|| format!("All {} pools: {} a month\n", pools.len(), estimate::cost_range(total))),
+        );
+        output::print(&blocks.join("\n"))
+    }
+}
+
+fn cost_json(range: Option<(f64, f64)>) -> Value {
+    let cents = |amount: f64| (amount * 100.0).round() / 100.0;
+    json!({ "min": range.map(|(min, _)| cents(min)), "max": range.map(|(_, max)| cents(max)) })
+}
+
+fn as_json(name: &str, estimate: &estimate::Estimate) -> Value {
+    let (node, addresses) = (estimate.capacity, estimate.addresses.as_ref());
+    json!({
+        "name": name,
+        "monthlyUsd": cost_json(estimate.monthly_usd()),
+        "allocatable": {
+            "cpuMillis": node.map(|node| node.allocatable_cpu_millis),
+            "memoryMib": node.map(|node| node.allocatable_memory_mib),
+            "pods": node.map(|node| node.pods),
+        },
+        "addresses": { "needed": addresses.map(|it| it.needed()), "available": addresses.and_then(|it| it.available()) },
+        "nodes": estimate.nodes,
+        "cost": estimate.cost,
+        "quotas": estimate.quotas,
+    })
+}
+
+fn rows(estimate: &estimate::Estimate) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    let mut row = |label: &str, text: Option<String>| {
+        rows.push(vec![format!("  {label}"), text.unwrap_or_else(|| "unknown".to_owned())])
+    };
+    row("Nodes", estimate.nodes.as_ref().map(estimate::Nodes::described));
+    row("Cost per month", Some(estimate::cost_range(estimate.monthly_usd())));
+    if let Some(cost) = &estimate.cost {
+        cost.lines.iter().for_each(|line| {
+            row(&format!("  {}", line.label), line.monthly_usd.map(|usd| format!("{} a node", dollars(usd))))
+        });
+        row("  Prices", Some(format!("{}, as of {}", cost.region, cost.prices_as_of)));
+        row("  Left out", Some(listed(&cost.left_out, "and")));
+    }
+    let usable = |node: estimate::Capacity| {
+        let (cpu, memory) = (
+            rounded(node.allocatable_cpu_millis as f64 / 1000.0),
+            rounded(node.allocatable_memory_mib as f64 / 1024.0),
+        );
+        format!("{cpu} CPU, {memory} GiB, {}", counted(node.pods, "pod"))
+    };
+    row("For pods, per node", estimate.capacity.map(usable));
+    row("Addresses", estimate.addresses.as_ref().map(estimate::Addresses::arithmetic));
+    estimate.quotas.iter().for_each(|quota| {
+        row(&quota.name, Some(format!("{} needed, {} left", grouped(quota.needed), grouped(quota.left))))
+    });
+    rows
+}

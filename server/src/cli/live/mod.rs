@@ -1,0 +1,33 @@
+//! The commands that go straight to a cloud, with the caller's own credentials.
+
+mod change;
+mod read;
+
+pub use change::{Apply, Delete, Plan};
+pub use read::{Context, Get, List};
+
+use crate::cloud::{self, Cloud};
+use anyhow::Context as _;
+use poolsmith_core::kind::Kind;
+use serde_json::Value;
+use std::sync::Arc;
+
+#[derive(clap::Args)]
+struct Endpoint {
+    /// Use this address instead of the cloud's; then only credentials that are given outright are used
+    #[arg(long, value_name = "URL", env = "POOLSMITH_ENDPOINT")]
+    endpoint: Option<String>,
+}
+
+impl Endpoint {
+    fn connect(&self, kind: &Kind, target: &Value) -> anyhow::Result<Arc<dyn Cloud>> {
+        let key = |path: &'static str| path.trim_start_matches("target.");
+        if let Some(field) = kind.target_fields().find(|field| !target[key(field.path)].is_string()) {
+            anyhow::bail!("{} is needed to reach the cluster, and is missing or unresolved", field.path);
+        }
+        let provider =
+            cloud::provider(kind.cloud.id).with_context(|| format!("there is no client for {}", kind.name))?;
+        let environment = cloud::process_environment();
+        (provider.connect)(&(provider.own_settings)(target, self.endpoint.as_deref(), &environment)?, &environment)
+    }
+}

@@ -1,0 +1,107 @@
+//! The command line. Exit status: 0 fine; 1 error findings, a lossy export or a failed apply; 2 bad input or usage.
+
+mod check;
+mod convert;
+mod estimate;
+mod input;
+mod live;
+mod output;
+mod reference;
+mod report;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "poolsmith", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find what the cloud would refuse, in files or folders
+    Check(check::Check),
+    /// Print pools in another format
+    Export(convert::Export),
+    /// Show what changes between two documents, and what that does to running nodes
+    Diff(convert::Diff),
+    /// Show cost, usable capacity and address use
+    Estimate(estimate::Estimate),
+    /// List the fields of a kind
+    Fields(reference::Fields),
+    /// List the rules, or explain one
+    Rules(reference::Rules),
+    /// Print the JSON Schema of documents, for editors
+    Schema(reference::Schema),
+    /// Show what an apply would do in the cloud
+    Plan(live::Plan),
+    /// Create or update pools in the cloud, with your own credentials
+    Apply(live::Apply),
+    /// Delete the pools of a file from the cloud
+    Delete(live::Delete),
+    /// Print a live pool
+    Get(live::Get),
+    /// List the pools of a cluster
+    List(live::List),
+    /// Print a live cluster's facts, for --context
+    Context(live::Context),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that ran to its end went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Fine = 0,
+    Faulty = 1,
+    Unreadable = 2,
+}
+
+impl Status {
+    fn faulty_if(faulty: bool) -> Self {
+        if faulty { Self::Faulty } else { Self::Fine }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let status = run(Cli::parse().command).unwrap_or_else(|error| {
+        // A reader such as `head` has seen enough.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+            return Status::Fine;
+        }
+        output::error(&format!("{error:#}"));
+        let from_cloud = error.downcast_ref::<crate::cloud::CloudError>();
+        if from_cloud.is_some_and(|error| error.path.is_none()) { Status::Faulty } else { Status::Unreadable }
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> anyhow::Result<Status> {
+    match command {
+        Command::Check(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Diff(command) => command.run(),
+        Command::Estimate(command) => command.run(),
+        Command::Fields(command) => command.run(),
+        Command::Rules(command) => command.run(),
+        Command::Schema(command) => command.run(),
+        Command::Plan(command) => block_on(command.run()),
+        Command::Apply(command) => block_on(command.run()),
+        Command::Delete(command) => block_on(command.run()),
+        Command::Get(command) => block_on(command.run()),
+        Command::List(command) => block_on(command.run()),
+        Command::Context(command) => block_on(command.run()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "poolsmith", &mut script);
+            output::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+/// Only commands that need a runtime start one, which keeps `check` quick.
+fn block_on(work: impl Future<Output = anyhow::Result<Status>>) -> anyhow::Result<Status> {
+    tokio::runtime::Runtime::new()?.block_on(work)
+}

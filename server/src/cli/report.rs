@@ -1,0 +1,140 @@
+//! Findings with their places: under the user's own line, as JSON, or as SARIF.
+
+use super::input::Input;
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use poolsmith_core::document::{InputError, Place};
+use poolsmith_core::format::Imported;
+use poolsmith_core::rule::{self, Facts, Finding, Report};
+use poolsmith_core::text::shortened;
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::collections::{BTreeSet, HashMap};
+
+const LONGEST_SHOWN_LINE: usize = 160;
+
+/// Something said about a pool, with where the pool or its field was written.
+#[derive(Serialize)]
+pub struct Placed<'a, T> {
+    #[serde(flatten)]
+    pub item: T,
+    pub file: &'a str,
+    pub line: u32,
+    /// The pool's name.
+    pub document: String,
+    #[serde(skip)]
+    place: Place,
+}
+
+pub fn place<'a, T>(
+    input: &'a Input,
+    pool: &Imported,
+    path: Option<&poolsmith_core::document::Path>,
+    item: T,
+) -> Placed<'a, T> {
+    let place = path.map_or(pool.places.at, |path| pool.places.find(path));
+    Placed { item, file: file_name(input, place), line: place.line, document: pool.document.name().to_owned(), place }
+}
+
+fn file_name(input: &Input, place: Place) -> &str {
+    input.files.get(place.file as usize).map_or("", |file| &file.name)
+}
+
+/// The rules' findings and the importer's. A pool that is to be deleted needs only its name.
+pub fn check(pool: &Imported, facts: &Facts) -> Report {
+    let mut report = rule::check(&pool.document, facts);
+    if pool.deletes {
+        report = Report {
+            findings: report.findings.into_iter().filter(|finding| finding.path == "name".into()).collect(),
+            ..Report::default()
+        };
+    }
+    report.findings.extend(pool.notes.iter().cloned());
+    report
+}
+
+pub fn located(input: &Input, error: &InputError) -> String {
+    let line = if error.place.line > 0 { format!(":{}", error.place.line) } else { String::new() };
+    format!("{}{line}: {}", file_name(input, error.place), error.message)
+}
+
+/// With ANSI colours, which `anstream` strips unless it writes to a terminal.
+pub fn render(input: &Input, findings: &[Placed<Finding>]) -> String {
+    let mut lines: HashMap<u32, Vec<&str>> = HashMap::new();
+    let mut text = String::new();
+    for Placed { item: finding, file, line, document, place } in findings {
+        let source = lines.entry(place.file).or_insert_with(|| {
+            input.files.get(place.file as usize).map_or(Vec::new(), |file| file.text.lines().collect())
+        });
+        let code = source
+            .get((*line as usize).wrapping_sub(1))
+            .map(|code| shortened(code, LONGEST_SHOWN_LINE))
+            .filter(|code| !code.trim().is_empty());
+        let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+        let label = format!("{} of {}", finding.path, if document.is_empty() { "this pool" } else { document });
+        let mut group = Group::with_title(level.primary_title(&finding.title).id(&finding.rule));
+        group = match &code {
+            Some(code) => {
+                let span = code.len() - code.trim_start().len()..code.trim_end().len();
+                group.element(
+                    Snippet::source(code)
+                        .line_start(*line as usize)
+                        .path(*file)
+                        .annotation(AnnotationKind::Primary.span(span).label(&label)),
+                )
+            }
+            None => group.element(Origin::path(*file)),
+        };
+        group = group.elements(
+            Some(finding.detail()).filter(|detail| !detail.is_empty()).map(|detail| Level::NOTE.message(detail)),
+        );
+        group = group.elements(finding.fixes.iter().map(|fix| Level::HELP.message(&fix.label)));
+        text.push_str(&Renderer::styled().render(&[group]));
+        text.push_str("\n\n");
+    }
+    text
+}
+
+pub fn sarif(input: &Input, findings: &[Placed<Finding>]) -> Value {
+    let location = |file: &str, line: u32| {
+        let segments = file.trim_start_matches("./").split(['/', '\\']);
+        let escaped = segments.map(|segment| {
+            url::form_urlencoded::byte_serialize(segment.as_bytes()).collect::<String>().replace('+', "%20")
+        });
+        json!([{ "physicalLocation": { "artifactLocation": { "uri": escaped.collect::<Vec<_>>().join("/") }, "region": { "startLine": line.max(1) } } }])
+    };
+    let result = |rule: &str, level: Value, text: &str, locations| json!({ "ruleId": rule, "level": level, "message": { "text": text }, "locations": locations });
+    let found = findings
+        .iter()
+        .map(|it| result(&it.item.rule, json!(it.item.severity), &it.item.message, location(it.file, it.line)));
+    let unreadable = input.errors.iter().map(|error| {
+        result(
+            "import/unreadable",
+            "error".into(),
+            &error.message,
+            location(file_name(input, error.place), error.place.line),
+        )
+    });
+    let results: Vec<_> = unreadable.chain(found).collect();
+    let describe = |id: &str| {
+        let mut described = json!({ "id": id });
+        if let Some(rule) = rule::with_id(id) {
+            described["shortDescription"] = json!({ "text": rule.explanation });
+            if !rule.source.is_empty() {
+                described["helpUri"] = rule.source.into();
+            }
+        }
+        described
+    };
+    let rules: Vec<_> = results
+        .iter()
+        .filter_map(|result| result["ruleId"].as_str())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(describe)
+        .collect();
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{ "tool": { "driver": { "name": "Poolsmith", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }, "results": results }],
+    })
+}

@@ -1,0 +1,3 @@
+//! The AKS client.
+
+pub static PROVIDER: &[super::Provider] = &[];

@@ -1,0 +1,3 @@
+//! The GKE client.
+
+pub static PROVIDER: &[super::Provider] = &[];

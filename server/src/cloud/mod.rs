@@ -1,0 +1,152 @@
+//! Credentials and HTTP for each cloud, behind one trait.
+
+pub mod aks;
+mod error;
+pub mod gke;
+pub mod oke;
+pub mod transport;
+
+pub use error::{CloudError, ErrorKind};
+pub use transport::{Pace, Protocol, Response, Transport};
+
+use async_trait::async_trait;
+use poolsmith_core::catalog::Catalog;
+use poolsmith_core::document::Document;
+use poolsmith_core::kind::Kind;
+use poolsmith_core::plan::Step;
+use poolsmith_core::rule::Context;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::path::Path;
+use std::sync::Arc;
+
+pub type Result<T> = std::result::Result<T, CloudError>;
+
+pub fn providers() -> impl Iterator<Item = &'static Provider> {
+    [aks::PROVIDER, gke::PROVIDER, oke::PROVIDER].into_iter().flatten()
+}
+
+pub fn provider(cloud: &str) -> Option<&'static Provider> {
+    providers().find(|provider| provider.cloud == cloud)
+}
+
+/// Reads an environment variable. Tests pass their own, and so never load ambient credentials.
+pub type Environment = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
+
+pub fn process_environment() -> Environment {
+    Arc::new(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+}
+
+/// The ways to make a client for one cloud. None of them sends a request.
+pub struct Provider {
+    /// `aks`
+    pub cloud: &'static str,
+    /// From a connection's keys in the config file, less `name`, `cloud`, `readOnly` and `options`.
+    pub connect: fn(settings: &Value, &Environment) -> anyhow::Result<Arc<dyn Cloud>>,
+    /// For the command line: the settings that reach a target with the caller's own credentials.
+    /// With an endpoint they use only credentials that are given outright.
+    pub own_settings: fn(target: &Value, endpoint: Option<&str>, &Environment) -> anyhow::Result<Value>,
+    /// A client of the sandbox at this origin. It must be quick, as the demo waits for it.
+    pub sandbox: fn(origin: &str) -> anyhow::Result<Arc<dyn Cloud>>,
+    /// The environment variables with which the command line reaches the sandbox. It may write files to `folder`.
+    pub sandbox_environment: fn(folder: &Path) -> anyhow::Result<Vec<(&'static str, String)>>,
+}
+
+/// Deserializes settings, naming the key at fault.
+pub fn settings<T: DeserializeOwned>(value: &Value) -> anyhow::Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| match error.path().to_string().as_str() {
+        "." => anyhow::anyhow!("{}", error.inner()),
+        key => anyhow::anyhow!("{key}: {}", error.inner()),
+    })
+}
+
+/// One connection to a cloud. A `target` is a document's, complete. Every method refuses one outside the
+/// connection's scope, and checks each name before it enters a URL.
+#[async_trait]
+pub trait Cloud: Send + Sync {
+    fn kind(&self) -> &'static Kind;
+
+    fn pace(&self) -> Pace;
+
+    /// Every cluster in the connection's scope.
+    async fn clusters(&self) -> Result<Vec<Cluster>>;
+
+    /// The cluster as the cloud resolves it. Rights are checked against this, not against what was typed.
+    async fn cluster(&self, target: &Value) -> Result<Cluster>;
+
+    /// What rules, estimates and the form's choices need, with `pool`'s own subnets and image if given.
+    /// It goes to browsers, so it holds only what they use: no secret, no boot script, no metadata.
+    /// A part other than the cluster that cannot be read is left out.
+    async fn context(&self, target: &Value, pool: Option<&Document>) -> Result<Context>;
+
+    async fn pools(&self, target: &Value) -> Result<Vec<Live>>;
+
+    /// By `identity` if given, else by name. `None` only if the pool is provably absent: a failed read is an error.
+    async fn pool(&self, target: &Value, name: &str, identity: Option<&str>) -> Result<Option<Live>>;
+
+    /// Sends one write, once, guarded by the ETag of `call.live`. The caller reads again and retries.
+    async fn start(&self, call: &Call<'_>) -> Result<Operation>;
+
+    /// One look at an operation.
+    async fn poll(&self, operation: &Operation) -> Result<Progress>;
+
+    /// Whether sending a create again with its token gives the first attempt's operation, not a second pool.
+    fn creates_once_per_token(&self) -> bool {
+        false
+    }
+
+    /// A new catalog from the cloud's own APIs. `old` supplies what they do not tell; `today` is `YYYY-MM-DD`.
+    async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    /// In the cloud's own spelling, so that one cluster has one target.
+    pub target: Value,
+    pub name: String,
+    /// The one string that names it in a team's list of clusters: its resource id, path or OCID.
+    pub id: String,
+}
+
+/// A pool as the cloud has it.
+#[derive(Clone)]
+pub struct Live {
+    /// From [`Document::from_live`], with its target and its present node count. Not masked.
+    pub document: Document,
+    /// What pins this very pool, and what a Terraform `import` block needs.
+    pub identity: String,
+    pub health: Health,
+    /// The cloud's own word for its state, with the reason if it has failed.
+    pub status: String,
+    /// The reply, for [`Cloud::start`] to build on.
+    pub raw: Value,
+    pub etag: Option<String>,
+}
+
+pub use poolsmith_core::wire::Health;
+
+pub struct Call<'a> {
+    pub target: &'a Value,
+    /// With hidden values put back.
+    pub step: &'a Step,
+    /// The pool, read just now. `None` for a create.
+    pub live: Option<&'a Live>,
+    /// The same for every attempt at this step.
+    pub token: &'a str,
+}
+
+/// What finds an operation again after a restart. It is stored, so it holds no credential and no host.
+pub type Operation = Value;
+
+pub enum Progress {
+    Running {
+        /// How long the cloud asks us to wait.
+        retry_after: Option<std::time::Duration>,
+        detail: Option<String>,
+    },
+    Done {
+        /// Of a created pool, where its name does not pin it.
+        identity: Option<String>,
+    },
+    Failed(CloudError),
+}

@@ -1,0 +1,3 @@
+//! The OKE client.
+
+pub static PROVIDER: &[super::Provider] = &[];

@@ -1,0 +1,20 @@
+//! Random tokens and hashes.
+
+use ring::digest::{SHA256, digest};
+use ring::rand::{SecureRandom, SystemRandom};
+
+/// 192 random bits, in hex.
+#[expect(clippy::expect_used, reason = "without the system's randomness no token is safe")]
+pub fn random_token() -> String {
+    let mut bytes = [0; 24];
+    SystemRandom::new().fill(&mut bytes).expect("the operating system gives no random bytes");
+    hex(&bytes)
+}
+
+pub fn sha256(text: &str) -> String {
+    hex(digest(&SHA256, text.as_bytes()).as_ref())
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

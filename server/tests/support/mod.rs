@@ -1,0 +1,73 @@
+//! A real client in front of a sandbox of its own.
+#![allow(dead_code, reason = "each test binary uses its own share")]
+
+use poolsmith::apply::{self, Checkpoint, Outcome, Prepared, Request, Unjournaled};
+use poolsmith::catalogs::Catalogs;
+use poolsmith::cloud::{self, Cloud, Environment, Live};
+use poolsmith_core::document::{Document, Edit};
+use poolsmith_core::format::yaml;
+use poolsmith_sandbox::{Options, Sandbox};
+use serde_json::Value;
+use std::sync::{Arc, LazyLock};
+
+pub static CATALOGS: LazyLock<Catalogs> = LazyLock::new(Catalogs::default);
+
+/// Only these variables, never the process's.
+pub fn environment(pairs: &[(&str, &str)]) -> Environment {
+    let pairs: Vec<(String, String)> = pairs.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
+    Arc::new(move |wanted| pairs.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone()))
+}
+
+pub struct Rig {
+    pub sandbox: Sandbox,
+    pub cloud: Arc<dyn Cloud>,
+    /// Of the first cluster.
+    pub target: Value,
+}
+
+impl Rig {
+    pub async fn start(cloud: &str) -> Self {
+        let sandbox = Sandbox::start(Options::default()).await.unwrap();
+        let cloud = (cloud::provider(cloud).unwrap().sandbox)(sandbox.origin()).unwrap();
+        let target = cloud.clusters().await.unwrap().remove(0).target;
+        Self { sandbox, cloud, target }
+    }
+
+    /// From YAML of a spec.
+    pub fn document(&self, name: &str, spec: &str) -> Document {
+        let spec = Document::new(self.cloud.kind(), yaml::parse(spec).unwrap()).unwrap();
+        spec.edited(&[Edit::set("name", name), Edit::set("target", self.target.clone())])
+    }
+
+    pub async fn live(&self, name: &str) -> Option<Live> {
+        self.cloud.pool(&self.target, name, None).await.unwrap()
+    }
+
+    pub async fn prepare(&self, request: Request<'_>) -> Prepared {
+        let catalog = CATALOGS.get(self.cloud.kind().cloud.id);
+        apply::prepare(self.cloud.as_ref(), Request { catalog: catalog.as_deref(), ..request }).await.unwrap()
+    }
+
+    pub async fn plan(&self, document: &Document) -> Prepared {
+        self.prepare(Request::new(document)).await
+    }
+
+    /// Agrees to the deletion that ends a replacement.
+    pub async fn run(&self, prepared: &Prepared) -> Outcome {
+        assert_eq!(prepared.plan.report.errors().collect::<Vec<_>>(), Vec::<&poolsmith_core::rule::Finding>::new());
+        let mut checkpoint = Checkpoint { confirmed: true, ..Checkpoint::new(prepared.identity.clone()) };
+        apply::run(self.cloud.as_ref(), &prepared.plan, &mut checkpoint, &Unjournaled(|_: &str| ())).await.unwrap()
+    }
+
+    pub async fn apply(&self, document: &Document) -> Outcome {
+        self.run(&self.plan(document).await).await
+    }
+
+    pub async fn replace(&self, document: &Document, successor: &str) -> Outcome {
+        self.run(&self.prepare(Request { successor: Some(successor), ..Request::new(document) }).await).await
+    }
+
+    pub async fn delete(&self, name: &str) -> Outcome {
+        self.run(&self.prepare(Request { delete: true, ..Request::new(&self.document(name, "{}")) }).await).await
+    }
+}

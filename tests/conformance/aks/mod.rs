@@ -1,0 +1,1 @@
+//! AKS against what its makers published.

@@ -1,0 +1,1 @@
+//! GKE against what its makers published.

@@ -1,0 +1,1 @@
+//! OKE against what its makers published.
