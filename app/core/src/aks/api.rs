@@ -1,0 +1,147 @@
+//! Azure's own JSON: an ARM body, a page of them, what `az aks nodepool` prints, and ARM templates.
+
+use super::cluster::{is, items};
+use super::fields::COUNT;
+use super::id::{self, ResourceId};
+use crate::document::unresolved::each_leaf;
+use crate::document::{Document, InputError, Path, Unresolved, same_name};
+use crate::kind::{ApiBody, Found};
+use crate::text::{identifier, quoted};
+use serde_json::{Map, Value, json};
+
+pub struct Aks;
+
+/// What the CLI prints beside the pool's settings.
+const CLI_ENVELOPE: [&str; 5] = ["id", "name", "type", "resourceGroup", "systemData"];
+
+impl ApiBody for Aks {
+    fn read(&self, body: &Value) -> Result<Vec<Found>, InputError> {
+        let root = Path::default();
+        let mut found = Vec::new();
+        if body["$schema"].as_str().is_some_and(|schema| schema.contains("eploymentTemplate")) {
+            template_pools(body, &root, None, &mut found);
+        } else if let Some(page) = body["value"].as_array() {
+            let pools = page.iter().enumerate().filter(|(_, item)| is_pool(item));
+            found.extend(pools.map(|(index, item)| resource(item, &root.key("value").index(index))));
+        } else if is_pool(body) {
+            found.push(resource(body, &root));
+        }
+        Ok(found)
+    }
+
+    fn write(&self, document: &Document) -> (Value, Path) {
+        let mut body =
+            json!({ "name": document.values["name"], "type": id::POOLS, "properties": properties(document) });
+        if let Some(cluster) = id::of_target(document.target()).filter(|_| !document.name().is_empty()) {
+            body["id"] = format!("{cluster}/agentPools/{}", document.name()).into();
+        }
+        (body, "properties".into())
+    }
+}
+
+/// The `properties` of a create request. Azure has refused requests without a count.
+pub fn properties(document: &Document) -> Value {
+    let mut properties = document.api_spec();
+    if let Some(count) = document.view().effective_value(&COUNT) {
+        Path::from(&COUNT).set(&mut properties, count);
+    }
+    properties
+}
+
+fn is_pool(body: &Value) -> bool {
+    if let Some(resource_type) = body["type"].as_str().filter(|text| text.contains('/')) {
+        return resource_type.eq_ignore_ascii_case(id::POOLS);
+    }
+    // A request body says neither its type nor its id.
+    let telling =
+        ["vmSize", "osType", "osSKU", "orchestratorVersion", "enableAutoScaling", "scaleSetPriority", "nodeTaints"];
+    let keys = body.get("properties").unwrap_or(body).as_object().into_iter().flat_map(Map::keys);
+    let bare = body["properties"]
+        .as_object()
+        .is_some_and(|it| ["count", "mode", "powerState"].iter().any(|key| it.contains_key(*key)));
+    body["location"].is_null()
+        && (bare
+            || pool_id(body).is_some()
+            || keys.into_iter().any(|key| telling.iter().any(|name| same_name(name, key))))
+}
+
+fn pool_id(body: &Value) -> Option<ResourceId<'_>> {
+    ResourceId::parse(body["id"].as_str()?, id::POOLS)
+}
+
+/// The document of a pool that ARM has returned.
+pub fn live_document(body: &Value) -> Result<Document, InputError> {
+    Document::from_live(&super::NODE_POOL, resource(body, &Path::default()).values)
+}
+
+/// A pool as ARM or the CLI gives it.
+fn resource(body: &Value, at: &Path) -> Found {
+    let (mut values, spec_at) = match body.get("properties") {
+        Some(properties) => (properties.clone(), at.key("properties")),
+        None => (flattened(body), at.clone()),
+    };
+    let live = values.get("provisioningState").is_some();
+    let id = pool_id(body);
+    let name = body.get("name").cloned().or_else(|| Some((*id.as_ref()?.names.last()?).into()));
+    if let Some(entries) = values.as_object_mut() {
+        entries.extend(name.map(|name| ("name".to_owned(), name)));
+        entries.extend(id.map(|id| ("target".to_owned(), id.target())));
+    }
+    let origins = vec![(Path::default(), spec_at), ("name".into(), at.key("name")), ("target".into(), at.key("id"))];
+    Found { values, origins, live, notes: Vec::new() }
+}
+
+/// The CLI prints the settings beside the resource's own `type`, and so has to rename the pool's.
+fn flattened(body: &Value) -> Value {
+    let own_type = body["type"].as_str().is_some_and(|text| !text.contains('/'));
+    let entries = body.as_object().into_iter().flatten();
+    let settings = entries.filter(|(key, _)| !CLI_ENVELOPE.contains(&key.as_str()) || (own_type && *key == "type"));
+    let renamed = |key: &String| if same_name(key, "typePropertiesType") { "type".to_owned() } else { key.clone() };
+    Value::Object(settings.map(|(key, value)| (renamed(key), value.clone())).collect())
+}
+
+/// The pools among a template's `resources`, or among those nested in a cluster.
+fn template_pools(holder: &Value, at: &Path, cluster: Option<&Value>, found: &mut Vec<Found>) {
+    let (list, resources) = (at.key("resources"), &holder["resources"]);
+    let by_index = items(resources).iter().enumerate().map(|(index, item)| (list.index(index), item));
+    let by_name = resources.as_object().into_iter().flatten().map(|(name, item)| (list.key(name), item));
+    for (at, item) in by_index.chain(by_name).filter(|(_, item)| item["existing"] != true) {
+        if is(&item["type"], id::POOLS) || (cluster.is_some() && is(&item["type"], "agentPools")) {
+            found.push(template_pool(item, &at, cluster));
+        } else if is(&item["type"], id::CLUSTERS) {
+            template_pools(item, &at, item.get("name"), found);
+        }
+    }
+}
+
+fn template_pool(item: &Value, at: &Path, cluster: Option<&Value>) -> Found {
+    let mut pool = resource(item, at);
+    let Some(entries) = pool.values.as_object_mut() else { return pool };
+    // Outside its cluster, a pool is named `cluster/pool`.
+    let literal = item["name"].as_str().filter(|name| expression(name).is_none());
+    if let Some((cluster, name)) = literal.and_then(|name| name.split_once('/')) {
+        entries.extend([("name".to_owned(), name.into()), ("target".to_owned(), json!({ "cluster": cluster }))]);
+    } else if let Some(cluster) = cluster {
+        entries.insert("target".to_owned(), json!({ "cluster": cluster }));
+    }
+    // Expressions are never run: each becomes a variable, so that it is listed as not checked.
+    each_leaf(&mut pool.values, &mut |leaf| match leaf.as_str() {
+        Some(text) if text.starts_with("[[") => *leaf = text.replacen('[', "", 1).into(),
+        Some(text) => {
+            let Some(code) = expression(text) else { return };
+            let parameter = code.strip_prefix("parameters('").and_then(|rest| rest.strip_suffix("')"));
+            let name = identifier(parameter.unwrap_or(code));
+            if parameter.is_none() {
+                pool.notes
+                    .push(("name".into(), format!("The expression {} is read as the variable {name}.", quoted(text))));
+            }
+            *leaf = Unresolved::variable(&name);
+        }
+        None => {}
+    });
+    pool
+}
+
+fn expression(text: &str) -> Option<&str> {
+    text.strip_prefix('[')?.strip_suffix(']')
+}

@@ -1,0 +1,113 @@
+//! Names, tags and the ids of other resources.
+
+use super::API_REFERENCE;
+use crate::aks::fields::*;
+use crate::aks::id::{self, ResourceId};
+use crate::document::{Edit, Path};
+use crate::field::{Key, Text};
+use crate::rule::{Examples, Rule, Severity};
+use crate::text::quoted;
+
+pub static RULES: &[Rule] = &[
+    Rule {
+        id: "aks/malformed-name",
+        severity: Severity::Error,
+        explanation: "A pool's name becomes part of its nodes' host names, so it is short and plain. Windows host \
+            names are shorter still.",
+        source: docs!("create-node-pools"),
+        examples: Examples::new("{name: web-pool}", "{name: applications}"),
+        check: |pool, out| {
+            let Some(name) = pool.get(&NAME)? else { return Ok(()) };
+            let (longest, whose) = if is_windows(pool) { (6, "a Windows pool") } else { (12, "a pool") };
+            let tidy = tidied(name, longest);
+            if tidy != name {
+                let advice = format!("Use up to {longest} lower-case letters and digits, starting with a letter.");
+                let finding = out.add(&NAME, format!("{} cannot be the name of {whose}.", quoted(name)), advice);
+                if !tidy.is_empty() {
+                    finding.fix(format!("Use {tidy}"), [Edit::set(&NAME, tidy)]);
+                }
+            }
+            Ok(())
+        },
+    },
+    Rule {
+        id: "aks/reserved-name",
+        severity: Severity::Error,
+        explanation: "AKS keeps one name for a pool that it manages itself.",
+        source: docs!("create-node-pools"),
+        examples: Examples::new("{name: aksmanagedap}", "{name: managed}"),
+        check: |pool, out| {
+            if pool.get(&NAME)? == Some("aksmanagedap") {
+                out.add(&NAME, "AKS keeps the name aksmanagedap for itself.", "Choose another.");
+            }
+            Ok(())
+        },
+    },
+    Rule {
+        id: "aks/malformed-tag",
+        severity: Severity::Error,
+        explanation: "Azure limits the length of a tag, and keeps some characters out of its name.",
+        source: docs!("use-tags"),
+        examples: Examples::new("{tags: {\"cost%\": high}}", "{tags: {cost: \"100%\"}}"),
+        check: |pool, out| {
+            for (key, value) in pool.get(&TAGS)?.unwrap_or_default() {
+                let path = Path::from(&TAGS).key(key);
+                if key.is_empty() || key.chars().count() > 512 || key.contains(['<', '>', '%', '&', '?', '\\']) {
+                    out.add(
+                        path,
+                        format!("{} cannot name a tag.", quoted(key)),
+                        "Use 1 to 512 characters, without < > % & ? or \\.",
+                    );
+                } else if value.chars().count() > 256 {
+                    out.add(
+                        path,
+                        format!("The tag {} is too long.", quoted(key)),
+                        "A value has at most 256 characters.",
+                    );
+                }
+            }
+            Ok(())
+        },
+    },
+    Rule {
+        id: "aks/malformed-resource-id",
+        severity: Severity::Error,
+        explanation: "Other resources are named by their whole ARM id, not by their name alone.",
+        source: API_REFERENCE,
+        examples: Examples::new(
+            "{vnetSubnetID: nodes}",
+            "{hostGroupID: /subscriptions/s/resourceGroups/g/providers/Microsoft.Compute/hostGroups/h}",
+        ),
+        check: |pool, out| {
+            let mut judge = |path: Path, id: &str, resource_type: &str| {
+                if ResourceId::parse(id, resource_type).is_none() {
+                    let advice = format!("Give the whole id, from /subscriptions/ on, of one of {resource_type}.");
+                    out.add(path, format!("{} is not the id that is needed here.", quoted(id)), advice);
+                }
+            };
+            for (key, resource_type) in IDS {
+                pool.known(key).into_iter().for_each(|id| judge(key.into(), id, resource_type));
+            }
+            for (index, id) in pool.get(&SECURITY_GROUPS)?.into_iter().flatten().enumerate() {
+                judge(Path::from(&SECURITY_GROUPS).index(index), id, "Microsoft.Network/applicationSecurityGroups");
+            }
+            Ok(())
+        },
+    },
+];
+
+static IDS: [(&Key<Text>, &str); 7] = [
+    (&NODE_SUBNET, id::SUBNETS),
+    (&POD_SUBNET, id::SUBNETS),
+    (&PUBLIC_PREFIX, "Microsoft.Network/publicIPPrefixes"),
+    (&PROXIMITY_GROUP, "Microsoft.Compute/proximityPlacementGroups"),
+    (&RESERVATION_GROUP, "Microsoft.Compute/capacityReservationGroups"),
+    (&HOST_GROUP, "Microsoft.Compute/hostGroups"),
+    (&SNAPSHOT, "Microsoft.ContainerService/snapshots"),
+];
+
+/// The nearest name that AKS would take.
+fn tidied(name: &str, longest: usize) -> String {
+    let kept = name.chars().filter(char::is_ascii_alphanumeric).skip_while(char::is_ascii_digit);
+    kept.take(longest).map(|c| c.to_ascii_lowercase()).collect()
+}

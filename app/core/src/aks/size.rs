@@ -1,0 +1,121 @@
+//! A VM size: the subscription's own view of it where the context has one, over the catalog's.
+
+use super::cluster::{self, is, items};
+use super::fields::{DISK_SIZE, DISK_TYPE, SCALE_DOWN, VM_SIZE};
+use super::sku;
+use crate::catalog::{Machine, Offer, Region};
+use crate::field::View;
+use crate::rule::{Skip, Subject};
+use crate::text::quoted;
+use serde_json::Value;
+use std::borrow::Cow;
+
+/// The OS disk that AKS tries when it is given no size.
+pub const SMALLEST_DEFAULT_DISK_GIB: i64 = 128;
+
+pub struct Size<'a> {
+    pub machine: Cow<'a, Machine>,
+    pub sku: Option<&'a Value>,
+    listed: Option<&'a Machine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OsDisk {
+    pub ephemeral: bool,
+    pub gib: i64,
+}
+
+/// The context's VM SKUs, less those of other regions.
+pub fn live_skus<'a>(pool: &Subject<'a>, wanted: impl Fn(&Value) -> bool) -> impl Iterator<Item = &'a Value> {
+    let location = cluster::location(pool);
+    let here = move |sku: &Value| {
+        let regions = items(&sku["locations"]);
+        regions.is_empty() || location.is_none_or(|location| regions.iter().any(|region| is(region, location)))
+    };
+    items(&pool.facts.context["skus"]).iter().filter(move |sku| wanted(sku) && sku::is_vm(sku) && here(sku))
+}
+
+impl<'a> Size<'a> {
+    pub fn new(listed: Option<&'a Machine>, sku: Option<&'a Value>) -> Option<Self> {
+        let machine = sku.map(|sku| Cow::Owned(sku::machine(sku, listed))).or(listed.map(Cow::Borrowed))?;
+        Some(Self { machine, sku, listed })
+    }
+
+    pub fn named(pool: &Subject<'a>, name: &str) -> Option<Self> {
+        let listed = pool.facts.catalog.and_then(|catalog| catalog.machine(name));
+        Self::new(listed, live_skus(pool, |sku| is(&sku["name"], name)).next())
+    }
+
+    pub fn of(pool: &Subject<'a>) -> Result<Self, Skip> {
+        let name = pool.get(&VM_SIZE)?.ok_or_else(|| Skip::needs("the machine size"))?;
+        Self::named(pool, name).ok_or_else(|| Skip::needs(format!("the facts of the size {}", quoted(name))))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.machine.name
+    }
+
+    /// Whether the size is known to be without a feature: `ephemeral`, `hostEncryption`, `spot`, `premiumDisks`, `gen2`.
+    pub fn lacks(&self, feature: &str) -> bool {
+        self.machine.traits[feature] == false
+    }
+
+    pub fn is_confidential(&self) -> bool {
+        self.machine.traits["confidential"] == true
+    }
+
+    /// The catalog lacks the count for some GPU sizes, which all have an N in front.
+    pub fn has_gpu(&self) -> bool {
+        self.machine.gpus > 0.0 || ["NC", "ND", "NG", "NV"].iter().any(|series| self.in_series(series))
+    }
+
+    pub fn in_series(&self, letters: &str) -> bool {
+        self.name().strip_prefix("Standard_").is_some_and(|name| name.starts_with(letters))
+    }
+
+    /// Below this many vCPUs or GiB. A size whose figures are missing is not.
+    pub fn smaller_than(&self, vcpus: f64, memory_gib: f64) -> bool {
+        (0.1..vcpus).contains(&self.machine.vcpus) || (0.1..memory_gib).contains(&self.machine.memory_gib)
+    }
+
+    /// The largest of the cache, the temporary disk and the NVMe disk.
+    pub fn local_gib(&self) -> Option<i64> {
+        self.machine.traits["localGib"].as_i64()
+    }
+
+    pub fn temp_mib(&self) -> Option<i64> {
+        self.machine.traits["tempMib"].as_i64()
+    }
+
+    /// A size with some cores turned off counts against quota in full.
+    pub fn quota_vcpus(&self) -> i64 {
+        self.machine.traits["quotaVcpus"].as_i64().unwrap_or(self.machine.vcpus as i64)
+    }
+
+    pub fn offer(&self, region: &Region) -> Option<Offer> {
+        region.offer(self.listed?)
+    }
+
+    /// The subscription's zones for it, else the catalog's.
+    pub fn zones(&self, region: Option<&'a Region>) -> Option<Vec<&'a str>> {
+        self.sku.and_then(sku::zones).or_else(|| Some(region?.zones_of(self.offer(region?)?)))
+    }
+
+    /// The disk that AKS gives a pool of this size. `None` if that turns on a figure that is missing.
+    pub fn os_disk(&self, pool: &View) -> Option<OsDisk> {
+        let asked = pool.given(&DISK_SIZE).ok()?;
+        let ephemeral = match pool.given(&DISK_TYPE).ok()? {
+            Some(disk_type) => disk_type == "Ephemeral",
+            None if self.lacks("ephemeral") || pool.known(&SCALE_DOWN) == Some("Deallocate") => false,
+            None => asked.unwrap_or(SMALLEST_DEFAULT_DISK_GIB) <= self.local_gib()?,
+        };
+        let default = match self.machine.vcpus as i64 {
+            _ if ephemeral => self.local_gib().unwrap_or(0).clamp(SMALLEST_DEFAULT_DISK_GIB, 2048),
+            ..8 => SMALLEST_DEFAULT_DISK_GIB,
+            8..16 => 256,
+            16..64 => 512,
+            _ => 1024,
+        };
+        Some(OsDisk { ephemeral, gib: asked.unwrap_or(default) })
+    }
+}
