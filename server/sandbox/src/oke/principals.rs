@@ -27,7 +27,7 @@ pub fn metadata(request: &Request, path: &[&str]) -> Answer {
         ["identity", "intermediate.pem"] => certificate(ISSUER).map(|der| pem(&der)),
         _ => return Err(not_found()),
     };
-    Ok(Reply::json(200, content.map_err(no_key)?.into()).header("content-type", "text/plain"))
+    Ok(Reply::text(200, content.map_err(no_key)?))
 }
 
 impl Oke {

@@ -1,0 +1,69 @@
+//! How nodes are cycled and drained.
+
+use crate::field::duration::Style;
+use crate::field::{Bool, Duration, FormStep, Key, Text, TextList, View};
+use crate::plan::Impact;
+use crate::section;
+
+pub const REPLACE_INSTANCE: &str = "INSTANCE_REPLACE";
+pub const REPLACE_BOOT_VOLUME: &str = "BOOT_VOLUME_REPLACE";
+
+section! {
+    CYCLING, FormStep::Upgrades, "Node cycling";
+    CYCLES: Bool = Key::new(
+        "nodePoolCyclingDetails.isNodeCyclingEnabled", "Cycle nodes",
+        "Rebuilds running nodes whose settings are out of date. Enhanced clusters only.",
+    )
+        .default_bool(false).impact(Impact::InPlace)
+        .impact_when(|_, after| if cycles(after) { Impact::RollsNodes } else { Impact::InPlace })
+        .tools("node_pool_cycling_details.is_node_cycling_enabled");
+    SURGE: Text = Key::new(
+        "nodePoolCyclingDetails.maximumSurge", "Extra nodes",
+        "Added while cycling: a count, or a percentage such as 25%.",
+    )
+        .default_text("1").impact(Impact::InPlace).tools("node_pool_cycling_details.maximum_surge");
+    UNAVAILABLE: Text = Key::new(
+        "nodePoolCyclingDetails.maximumUnavailable", "Unavailable nodes",
+        "Out of service at once while cycling: a count or a percentage.",
+    )
+        .default_text("0").impact(Impact::InPlace).tools("node_pool_cycling_details.maximum_unavailable");
+    CYCLE_MODES: TextList = Key::new(
+        "nodePoolCyclingDetails.cycleModes", "Cycle by",
+        "A new boot volume keeps the instance, but carries only some changes.",
+    )
+        .advanced()
+        .choices(&[(REPLACE_INSTANCE, "Replacing the instance"), (REPLACE_BOOT_VOLUME, "Replacing the boot volume")])
+        .default_texts(&[REPLACE_INSTANCE]).same_when(|before, after| before == after).impact(Impact::InPlace)
+        .terraform("node_pool_cycling_details.cycle_modes").no_ansible();
+}
+
+section! {
+    EVICTION, FormStep::Upgrades, "Draining";
+    GRACE: Duration = Key::new(
+        "nodeEvictionNodePoolSettings.evictionGraceDuration", "Time to drain",
+        "From PT0M, which skips draining, to PT60M.",
+    )
+        .duration_style(Style::Iso).range(0, 3600).default_text("PT60M").impact(Impact::InPlace)
+        .tools("node_eviction_node_pool_settings.eviction_grace_duration");
+    FORCE_DELETE: Bool = Key::new(
+        "nodeEvictionNodePoolSettings.isForceDeleteAfterGraceDuration", "Delete undrained nodes",
+        "When the time is up, ends the node even if pods remain.",
+    )
+        .default_bool(false).impact(Impact::InPlace)
+        .tools("node_eviction_node_pool_settings.is_force_delete_after_grace_duration");
+    FORCE_ACTION: Bool = Key::new(
+        "nodeEvictionNodePoolSettings.isForceActionAfterGraceDuration", "Act on undrained nodes",
+        "When the time is up, reboots or rebuilds the node even if pods remain.",
+    )
+        .advanced().default_bool(false).impact(Impact::InPlace)
+        .terraform("node_eviction_node_pool_settings.is_force_action_after_grace_duration").no_ansible();
+}
+
+pub fn cycles(pool: &View) -> bool {
+    pool.known(&CYCLES) == Some(true)
+}
+
+/// Whether cycling keeps every instance, and so adds none.
+pub fn only_replaces_boot_volumes(pool: &View) -> bool {
+    pool.known(&CYCLE_MODES).is_some_and(|modes| modes == [REPLACE_BOOT_VOLUME])
+}

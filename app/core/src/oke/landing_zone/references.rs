@@ -1,0 +1,106 @@
+//! What the module looks up: dependency keys, domain indexes, images and SSH keys. What cannot be found becomes a variable.
+
+use crate::document::{Syntax, Unresolved};
+use crate::format::ImportOptions;
+use crate::oke::cloud_init::is_ssh_key;
+use crate::oke::context::{items, name_in};
+use crate::oke::image::Image;
+use crate::rule::Version;
+use crate::text::identifier;
+use serde_json::Value;
+
+/// A table of a dependency variable.
+#[derive(Clone, Copy)]
+pub struct Table(&'static str, &'static str);
+
+pub const COMPARTMENTS: Table = Table("compartments_dependency", "");
+pub const KEYS: Table = Table("kms_dependency", "");
+pub const SUBNETS: Table = Table("network_dependency", "subnets");
+pub const SECURITY_GROUPS: Table = Table("network_dependency", "network_security_groups");
+
+pub struct References<'a> {
+    pub file: &'a Value,
+    pub options: &'a ImportOptions<'a>,
+}
+
+impl References<'_> {
+    /// The value of `--var`, or the variable itself.
+    pub fn variable(&self, name: &str) -> Value {
+        let plain = identifier(name.trim_matches(['<', '>']));
+        let given = [name, &plain].into_iter().find_map(|name| self.options.variables.get(name));
+        given.cloned().unwrap_or_else(|| Unresolved::variable(&plain))
+    }
+
+    /// An OCID stands for itself. Other text is a key, or a template's `<PLACEHOLDER>`.
+    pub fn ocid(&self, table: Option<Table>, reference: &Value) -> Value {
+        match reference {
+            Value::Array(references) => references.iter().map(|reference| self.ocid(table, reference)).collect(),
+            Value::String(key) if !key.is_empty() && !key.starts_with("ocid1") => {
+                let look_up = |source: &Value| {
+                    let Table(variable, part) = table?;
+                    let entries = if part.is_empty() { &source[variable] } else { &source[variable][part] };
+                    entries[key].get("id").cloned()
+                };
+                [self.file, &self.options.context["dependencies"]]
+                    .into_iter()
+                    .find_map(look_up)
+                    .unwrap_or_else(|| self.variable(key))
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// By its place in the tenancy's list, from 1. One that the list lacks is left for the rules to refuse.
+    pub fn domain(&self, number: &Value) -> Value {
+        let number = if number.is_null() { "1".to_owned() } else { crate::text::shown(number) };
+        let domains = items(&self.options.context["availabilityDomains"]);
+        match number.parse::<usize>().ok().and_then(|number| number.checked_sub(1)) {
+            Some(0..3) if domains.is_empty() => self.variable(&format!("availability_domain_{number}")),
+            index => index
+                .and_then(|index| domains.get(index))
+                .map_or_else(|| format!("AD-{number}").into(), |domain| name_in(domain, "name").into()),
+        }
+    }
+
+    /// The newest image of this Oracle Linux release that fits. `None` if the cluster's list has none.
+    pub fn image(&self, release: &str, shape: &str, version: Option<Version>) -> Option<Value> {
+        let context = self.options.context;
+        let Some(version) = version.filter(|_| Image::offered(context).next().is_some()) else {
+            return Some(self.variable(&format!("image_for_{shape}{}", digits_of(release))));
+        };
+        Image::newest(context, shape, version, &|image| is_release(image.os, release)).map(|image| image.id.into())
+    }
+
+    /// The module takes a key or a path. A path is never mistaken for a key.
+    pub fn ssh_key(&self, given: &Value) -> Value {
+        match given.as_str().filter(|text| !text.is_empty() && !text.contains('\n') && !is_ssh_key(text)) {
+            None => given.clone(),
+            Some(placeholder) if placeholder.starts_with('<') => self.variable(placeholder),
+            Some(path) => {
+                // A relative path starts from wherever Terraform runs, which is not known.
+                let load = self.options.load_file.filter(|_| path.starts_with(['/', '~']));
+                load.and_then(|load| load(0, path).ok())
+                    .map_or_else(|| Unresolved::value(Syntax::File, path), |key| key.trim_end().into())
+            }
+        }
+    }
+}
+
+/// The leading numbers of `8.10` or of a pattern such as `9\.[0-9]+`.
+fn numbers(release: &str) -> impl Iterator<Item = &str> {
+    release.split('.').map(|part| part.trim_matches('\\')).take_while(|part| part.parse::<u8>().is_ok())
+}
+
+fn digits_of(release: &str) -> String {
+    numbers(release).flat_map(|number| ["_", number]).collect()
+}
+
+fn is_release(os: &str, release: &str) -> bool {
+    numbers(release).zip(os.split('.')).all(|(wanted, own)| wanted == own)
+}
+
+/// Whether [`References::image`] can follow a pattern: it reads the leading numbers and lets the rest match anything.
+pub fn is_plain_release(release: &str) -> bool {
+    let rest = release.splitn(numbers(release).count() + 1, '.').last().unwrap_or_default();
+    rest.parse::<u8>().is_ok() || ["", "*", "[0-9]+", "[0-9]*", "\\d+"].contains(&rest)
+}

@@ -1,0 +1,149 @@
+//! What Terraform and Ansible spell differently from the API.
+
+use super::fields::*;
+use super::ocid::Ocid;
+use crate::document::{Path, Unresolved, is_blank};
+use crate::field::{Key, NestedMap};
+use crate::format::{Ansible, Hooks, Reading, Terraform, Writing};
+use serde_json::{Map, Value};
+
+pub const TERRAFORM: Terraform = Terraform {
+    resource: "oci_containerengine_node_pool",
+    provider: "oracle/oci",
+    provider_version: "~> 8.3",
+    provider_settings: &[],
+    import_id: |_, identity| Some(identity.to_owned()),
+    hooks: Hooks { renamed: &[], write: write_terraform, read: read_terraform },
+};
+
+pub const ANSIBLE: Ansible = Ansible {
+    module: "oracle.oci.oci_container_engine_node_pool",
+    ignored: &[
+        "api_user",
+        "api_user_fingerprint",
+        "api_user_key_file",
+        "api_user_key_pass_phrase",
+        "auth_purpose",
+        "auth_type",
+        "cert_bundle",
+        "config_file_location",
+        "config_profile_name",
+        "force_create",
+        "id",
+        "key_by",
+        "node_pool_id",
+        "realm_specific_endpoint_template_enabled",
+        "tenancy",
+        "wait",
+        "wait_timeout",
+    ],
+    hooks: Hooks { renamed: &[], write: write_ansible, read: infer_region },
+};
+
+const DEFINED_TAGS: [(&Key<NestedMap>, &str); 2] =
+    [(&POOL_DEFINED_TAGS, "defined_tags"), (&NODE_DEFINED_TAGS, "node_config_details.defined_tags")];
+
+/// `{namespace: {key: value}}` as `{"namespace.key": value}`. What is not nested stays as it is.
+pub fn flatten_tags(tags: &Value) -> Value {
+    let Some(namespaces) = tags.as_object().filter(|_| Unresolved::of(tags).is_none()) else { return tags.clone() };
+    let mut flat = Map::new();
+    for (namespace, keys) in namespaces {
+        match keys.as_object().filter(|_| Unresolved::of(keys).is_none()) {
+            Some(keys) => flat.extend(keys.iter().map(|(key, value)| (format!("{namespace}.{key}"), value.clone()))),
+            None => drop(flat.insert(namespace.clone(), keys.clone())),
+        }
+    }
+    flat.into()
+}
+
+/// The reverse. A name with no dot, or with a second one, is left for the rules to refuse.
+pub fn nest_tags(flat: &Value) -> Value {
+    let Some(entries) = flat.as_object().filter(|_| Unresolved::of(flat).is_none()) else { return flat.clone() };
+    let mut nested = Value::Object(Map::new());
+    for (name, value) in entries {
+        let path = name.splitn(2, '.').fold(Path::default(), |path, part| path.key(part));
+        path.set(&mut nested, value.clone());
+    }
+    nested
+}
+
+fn write_terraform(out: &mut Writing) {
+    for (field, name) in DEFINED_TAGS {
+        if let Some(tags) = out.pool.given_value(field) {
+            out.set(name, flatten_tags(tags), field);
+        }
+    }
+    // The provider refuses the deprecated name beside its successor, where the API ignores it.
+    if out.has("node_source_details") {
+        out.remove("node_image_name");
+    }
+    if let Some(region) =
+        out.pool.known(&REGION).filter(|region| region.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-'))
+    {
+        out.comment(format!("The provider's region must be {region}."));
+    }
+}
+
+fn read_terraform(input: &mut Reading) {
+    for (field, name) in DEFINED_TAGS {
+        if let Some(tags) = input.get(name).filter(|tags| !is_blank(tags)) {
+            input.set(field, nest_tags(&tags), name);
+        }
+    }
+    if input.from_state {
+        drop_computed(input);
+    } else {
+        // The provider sends either argument as the image's name.
+        input.copy("node_image_id", &IMAGE_NAME);
+    }
+    // The provider takes these in any letter case, and sends capitals.
+    let view = input.view();
+    let places = view.items_of(&PLACEMENTS);
+    let actions = places.iter().enumerate().map(|(index, place)| {
+        (
+            place.path(&PREEMPTION),
+            place.known(&PREEMPTION),
+            Path::from("node_config_details.placement_configs").index(index),
+        )
+    });
+    let kinds =
+        [(&SOURCE_TYPE, "node_source_details"), (&CNI, "node_config_details.node_pool_pod_network_option_details")];
+    let kinds = kinds.map(|(key, from)| (Path::from(key), view.known(key), Path::from(from)));
+    let lower = |(path, text, from): (Path, Option<&str>, Path)| {
+        Some((path, text.filter(|text| text.contains(char::is_lowercase))?.to_uppercase(), from))
+    };
+    for (path, text, from) in actions.chain(kinds).filter_map(lower).collect::<Vec<_>>() {
+        input.set(path, text, from);
+    }
+    infer_region(input);
+}
+
+/// A state also holds what the service derives.
+fn drop_computed(input: &mut Reading) {
+    input.get("node_image_id");
+    if input.has("node_config_details") {
+        input.remove(&SUBNET_IDS);
+        input.remove(&PER_SUBNET);
+    }
+    if input.has("node_source_details") {
+        input.remove(&IMAGE_NAME);
+    }
+    if !input.view().applies(&OCPUS) {
+        input.remove("nodeShapeConfig");
+    }
+}
+
+fn infer_region(input: &mut Reading) {
+    let region = input.view().known(&CLUSTER).and_then(Ocid::parse).and_then(Ocid::region_name).map(str::to_owned);
+    if let Some(region) = region {
+        input.set_if_absent(&REGION, region);
+    }
+}
+
+fn write_ansible(out: &mut Writing) {
+    // Without it the module uses the profile's region.
+    if out.pool.given_value(&REGION).is_none() {
+        out.remove("region");
+    }
+    out.comment("Set OCI_USE_NAME_AS_IDENTIFIER=true, or else a changed task creates a second pool of this name.");
+}
