@@ -58,7 +58,9 @@ fn cost(pool: &Subject, size: &Size) -> Option<Cost> {
         ("the Ultra Disk fee", pool.known(&ULTRA_DISKS) == Some(true)),
     ];
     let left_out = left_out.iter().filter(|(_, applies)| *applies).map(|(what, _)| (*what).to_owned()).collect();
-    Some(Cost { lines, region: whose, prices_as_of: catalog.as_of.clone(), left_out })
+    // A refresh renews only some regions, and notes the date of each.
+    let prices_as_of = catalog.facts["pricesAsOf"][&region.name].as_str().unwrap_or(&catalog.as_of).to_owned();
+    Some(Cost { lines, region: whose, prices_as_of, left_out })
 }
 
 /// What one node of this size would cost the pool in a month.

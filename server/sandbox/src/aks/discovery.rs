@@ -144,36 +144,61 @@ pub fn network(name: &str, rest: &[&str], request: &Request) -> Answer {
     found.map(|body| Reply::json(200, body)).ok_or_else(|| errors::no_resource(request))
 }
 
-/// The retail price list needs no token. One size has several meters, told apart only by their names.
+/// The retail price list needs no token.
 pub fn prices(request: &Request) -> Reply {
-    const WINDOWS_USD_PER_VCPU: f64 = 0.046;
-    let mut items = Vec::new();
-    for location in locations(request, "armRegionName") {
-        for size in SIZES {
-            let linux = size.hourly_usd * if location == "eastus" { 1.0 } else { 1.2 };
-            let windows = linux + WINDOWS_USD_PER_VCPU * size.vcpus as f64;
-            let meters = [
-                ("", "", linux),
-                ("", " Spot", linux * 0.2),
-                ("", " Low Priority", linux * 0.25),
-                (" Windows", "", windows),
-                (" Windows", " Spot", windows * 0.2),
-            ];
-            for (product, meter, usd) in meters.into_iter().filter(|(product, ..)| product.is_empty() || !size.arm) {
-                items.push(json!({
-                    "currencyCode": "USD",
-                    "retailPrice": (usd * 1e6).round() / 1e6,
-                    "unitOfMeasure": "1 Hour",
-                    "type": "Consumption",
-                    "serviceName": "Virtual Machines",
-                    "armRegionName": location,
-                    "armSkuName": size.name,
-                    "productName": format!("Virtual Machines {} Series{product}", size.family),
-                    "skuName": format!("{}{meter}", size.name),
-                }));
-            }
-        }
-    }
+    let for_disks = request.query("$filter").is_some_and(|filter| filter.contains("Managed Disks"));
+    let meters = if for_disks { disk_meters } else { vm_meters };
+    let items: Vec<_> = locations(request, "armRegionName").iter().flat_map(|location| meters(location)).collect();
     let (page, next) = paging::page(&items, request.page_size.saturating_mul(TABLE_PAGE_FACTOR.pow(2)), request);
     Reply::json(200, json!({ "BillingCurrency": "USD", "Items": page, "NextPageLink": next, "Count": page.len() }))
+}
+
+fn price_factor(location: &str) -> f64 {
+    if location == "eastus" { 1.0 } else { 1.2 }
+}
+
+fn disk_meters(location: &str) -> Vec<Value> {
+    let tiers =
+        [("P4", 5.28), ("P6", 10.21), ("P10", 19.71), ("P15", 38.01), ("P20", 73.22), ("P30", 135.17), ("P40", 259.05)];
+    let meter = |(tier, usd): (&str, f64)| {
+        json!({
+            "retailPrice": usd * price_factor(location),
+            "unitOfMeasure": "1/Month",
+            "armRegionName": location,
+            "productName": "Premium SSD Managed Disks",
+            "meterName": format!("{tier} LRS Disk"),
+        })
+    };
+    tiers.map(meter).into()
+}
+
+/// One size has several meters, told apart only by their names.
+fn vm_meters(location: &str) -> Vec<Value> {
+    const WINDOWS_USD_PER_VCPU: f64 = 0.046;
+    let mut items = Vec::new();
+    for size in SIZES {
+        let linux = size.hourly_usd * price_factor(location);
+        let windows = linux + WINDOWS_USD_PER_VCPU * size.vcpus as f64;
+        let meters = [
+            ("", "", linux),
+            ("", " Spot", linux * 0.2),
+            ("", " Low Priority", linux * 0.25),
+            (" Windows", "", windows),
+            (" Windows", " Spot", windows * 0.2),
+        ];
+        for (product, meter, usd) in meters.into_iter().filter(|(product, ..)| product.is_empty() || !size.arm) {
+            items.push(json!({
+                "currencyCode": "USD",
+                "retailPrice": (usd * 1e6).round() / 1e6,
+                "unitOfMeasure": "1 Hour",
+                "type": "Consumption",
+                "serviceName": "Virtual Machines",
+                "armRegionName": location,
+                "armSkuName": size.name,
+                "productName": format!("Virtual Machines {} Series{product}", size.family),
+                "skuName": format!("{}{meter}", size.name),
+            }));
+        }
+    }
+    items
 }

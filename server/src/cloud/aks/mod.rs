@@ -1,3 +1,188 @@
-//! The AKS client.
+//! The AKS client: Azure Resource Manager, for one subscription.
 
-pub static PROVIDER: &[super::Provider] = &[];
+mod arm;
+mod catalog;
+mod context;
+mod credentials;
+mod errors;
+mod operations;
+mod settings;
+
+use super::{Call, Cloud, CloudError, Cluster, Environment, ErrorKind, Health, Live, Operation, Pace, Progress};
+use super::{Provider, Result};
+use arm::{AKS_VERSION, Arm};
+use async_trait::async_trait;
+use poolsmith_core::aks::id::{self, ResourceId};
+use poolsmith_core::aks::{self, NODE_POOL};
+use poolsmith_core::catalog::Catalog;
+use poolsmith_core::document::Document;
+use poolsmith_core::kind::Kind;
+use poolsmith_core::plan::Action;
+use poolsmith_core::rule::Context;
+use poolsmith_core::text::quoted;
+use poolsmith_sandbox::aks as sandbox;
+use reqwest::Method;
+use serde_json::{Value, json};
+use settings::{ACCESS_TOKEN, Settings};
+use std::sync::Arc;
+use url::Url;
+
+pub static PROVIDER: &[Provider] = &[Provider {
+    cloud: "aks",
+    connect,
+    own_settings: settings::own,
+    sandbox: |origin| {
+        let credentials = json!({ "kind": "token", "tokenEnv": ACCESS_TOKEN });
+        let settings = json!({ "subscription": sandbox::SUBSCRIPTION, "endpoint": origin, "credentials": credentials });
+        let environment: Environment = Arc::new(|name| (name == ACCESS_TOKEN).then(|| sandbox::TOKEN.to_owned()));
+        connect(&settings, &environment)
+    },
+    sandbox_environment: |_| {
+        Ok(vec![(ACCESS_TOKEN, sandbox::TOKEN.to_owned()), (settings::SUBSCRIPTION, sandbox::SUBSCRIPTION.to_owned())])
+    },
+}];
+
+struct Aks {
+    arm: Arm,
+    settings: Settings,
+    regions: context::RegionCache,
+}
+
+fn connect(settings: &Value, environment: &Environment) -> anyhow::Result<Arc<dyn Cloud>> {
+    let settings = Settings::read(settings)?;
+    Ok(Arc::new(Aks { arm: Arm::new(&settings, environment)?, settings, regions: context::RegionCache::default() }))
+}
+
+impl Aks {
+    /// The id of the target's cluster, if that lies within the connection's scope.
+    fn cluster_id(&self, target: &Value) -> Result<String> {
+        let part = |key: &str| {
+            let name = target[key].as_str().filter(|name| settings::is_name(name));
+            name.ok_or_else(|| CloudError {
+                path: Some(format!("target.{key}").as_str().into()),
+                ..CloudError::new(ErrorKind::Refused, format!("target.{key} is missing, or is not a name in Azure."))
+            })
+        };
+        let (subscription, group) = (part("subscription")?, part("resourceGroup")?);
+        if !self.settings.covers(subscription, group) {
+            let message = format!("The resource group {} of {subscription} is outside this connection.", quoted(group));
+            return Err(CloudError::new(ErrorKind::Denied, message));
+        }
+        Ok(id::of_cluster(subscription, group, part("cluster")?))
+    }
+
+    /// Azure would find `api` under `API` too, so only a name that a pool can have is sent.
+    fn pool_url(&self, target: &Value, name: &str) -> Result<Url> {
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit()) {
+            let error = CloudError::new(ErrorKind::Refused, format!("{} is not the name of a pool.", quoted(name)));
+            return Err(CloudError { path: Some("name".into()), ..error });
+        }
+        self.arm.url(&format!("{}/agentPools/{name}", self.cluster_id(target)?), AKS_VERSION)
+    }
+
+    async fn cluster_reply(&self, target: &Value) -> Result<Value> {
+        self.arm.get(self.arm.url(&self.cluster_id(target)?, AKS_VERSION)?).await
+    }
+
+    async fn cluster_replies(&self) -> Result<Vec<Value>> {
+        let mut replies = Vec::new();
+        for scope in self.settings.scopes() {
+            replies.extend(
+                self.arm.list(self.arm.url(&format!("{scope}/providers/{}", id::CLUSTERS), AKS_VERSION)?).await?,
+            );
+        }
+        Ok(replies)
+    }
+}
+
+#[async_trait]
+impl Cloud for Aks {
+    fn kind(&self) -> &'static Kind {
+        &NODE_POOL
+    }
+
+    fn pace(&self) -> Pace {
+        self.arm.transport.pace()
+    }
+
+    async fn clusters(&self) -> Result<Vec<Cluster>> {
+        self.cluster_replies().await?.iter().map(cluster).collect()
+    }
+
+    async fn cluster(&self, target: &Value) -> Result<Cluster> {
+        cluster(&self.cluster_reply(target).await?)
+    }
+
+    async fn context(&self, target: &Value, pool: Option<&Document>) -> Result<Context> {
+        Ok(self.context_of(&self.cluster_reply(target).await?, pool).await)
+    }
+
+    async fn pools(&self, target: &Value) -> Result<Vec<Live>> {
+        let url = self.arm.url(&format!("{}/agentPools", self.cluster_id(target)?), AKS_VERSION)?;
+        self.arm.list(url).await?.into_iter().map(|reply| live(reply, target)).collect()
+    }
+
+    /// A pool's id follows from its name, so `identity` tells nothing more.
+    async fn pool(&self, target: &Value, name: &str, _identity: Option<&str>) -> Result<Option<Live>> {
+        match self.arm.get(self.pool_url(target, name)?).await {
+            Ok(reply) => live(reply, target).map(Some),
+            Err(error) if error.kind != ErrorKind::NotFound => Err(error),
+            Err(error) if error.code.as_deref() == Some("NotFound") => Ok(None),
+            // This 404 is not AKS's own, and may be about the cluster. Its list of pools settles that.
+            Err(_) => Ok(self.pools(target).await?.into_iter().find(|pool| pool.document.name() == name)),
+        }
+    }
+
+    async fn start(&self, call: &Call<'_>) -> Result<Operation> {
+        let url = self.pool_url(call.target, &call.step.pool)?;
+        let unchanged = call.live.and_then(|live| live.etag.as_deref()).map(|etag| ("if-match", etag));
+        let (method, guard, body) = match (call.step.action, call.live) {
+            (Action::Create, _) => (Method::PUT, Some(("if-none-match", "*")), Some(call.step.body.clone())),
+            (Action::Update, Some(live)) => (Method::PUT, unchanged, Some(aks::update_body(&live.raw, call.step))),
+            (Action::Delete, _) => (Method::DELETE, unchanged, None),
+            _ => return Err(CloudError::new(ErrorKind::Refused, "An update needs the pool as it is now.")),
+        };
+        let response = self.arm.transport.send(&self.arm, method, url, guard.as_slice(), body.as_ref()).await?;
+        operations::started(&self.arm, &response)
+    }
+
+    async fn poll(&self, operation: &Operation) -> Result<Progress> {
+        operations::poll(&self.arm, operation).await
+    }
+
+    async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog> {
+        self.refreshed(old, today).await
+    }
+}
+
+fn cluster(reply: &Value) -> Result<Cluster> {
+    let parsed = reply["id"].as_str().and_then(|id| ResourceId::parse(id, id::CLUSTERS));
+    let (parsed, name) = parsed.zip(reply["name"].as_str()).ok_or_else(|| CloudError::malformed("cluster id"))?;
+    // Replies echo the request's spelling of the resource group, or change its case. One cluster must have one target.
+    let (subscription, group) = (parsed.subscription.to_lowercase(), parsed.group.to_lowercase());
+    Ok(Cluster {
+        target: json!({ "subscription": subscription, "resourceGroup": group, "cluster": name }),
+        name: name.to_owned(),
+        id: id::of_cluster(&subscription, &group, name),
+    })
+}
+
+fn live(reply: Value, target: &Value) -> Result<Live> {
+    let document = aks::live_document(&reply).ok().filter(|document| !document.name().is_empty());
+    let mut document = document.ok_or_else(|| CloudError::malformed("pool"))?;
+    document.values["target"] = target.clone();
+    let properties = &reply["properties"];
+    let state = properties["provisioningState"].as_str().ok_or_else(|| CloudError::malformed("provisioning state"))?;
+    let health = match state {
+        "Succeeded" => Health::Ready,
+        "Failed" | "Canceled" => Health::Failed,
+        _ => Health::Busy,
+    };
+    let status = match (health, properties["status"]["provisioningError"]["message"].as_str()) {
+        (Health::Ready, _) => properties["powerState"]["code"].as_str().unwrap_or(state).to_owned(),
+        (Health::Failed, Some(reason)) => format!("{state}: {reason}"),
+        _ => state.to_owned(),
+    };
+    let identity = format!("{}/agentPools/{}", id::of_target(target).unwrap_or_default(), document.name());
+    Ok(Live { document, identity, health, status, etag: properties["eTag"].as_str().map(str::to_owned), raw: reply })
+}

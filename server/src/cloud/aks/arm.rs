@@ -1,0 +1,79 @@
+//! Resource Manager's conventions: a bearer token, an api-version, and lists in pages.
+
+use super::credentials::Tokens;
+use super::errors;
+use super::settings::Settings;
+use crate::cloud::{CloudError, Environment, ErrorKind, Protocol, Response, Result, Transport};
+use anyhow::Context;
+use async_trait::async_trait;
+use reqwest::header::{AUTHORIZATION, HeaderValue};
+use serde_json::Value;
+use url::Url;
+
+pub const AKS_VERSION: &str = "2026-09-01";
+/// Ends a listing whose links go round in a circle.
+const MOST_PAGES: usize = 10_000;
+
+pub struct Arm {
+    pub transport: Transport,
+    tokens: Tokens,
+}
+
+impl Arm {
+    pub fn new(settings: &Settings, environment: &Environment) -> anyhow::Result<Self> {
+        Ok(Self {
+            transport: Transport::new(settings.endpoint()).context("endpoint")?,
+            tokens: Tokens::new(settings, environment)?,
+        })
+    }
+
+    /// `id` is made of names that have been checked.
+    pub fn url(&self, id: &str, version: &str) -> Result<Url> {
+        self.transport.url(&id.split('/').skip(1).collect::<Vec<_>>(), &[("api-version", version)])
+    }
+
+    pub async fn get(&self, url: Url) -> Result<Value> {
+        Ok(self.transport.get(self, url).await?.body)
+    }
+
+    pub async fn list(&self, url: Url) -> Result<Vec<Value>> {
+        pages(&self.transport, self, url, ["value", "nextLink"]).await
+    }
+}
+
+/// Every item of a listing, given the keys of a page's items and of its link. An empty page can have a link too.
+pub async fn pages(
+    transport: &Transport,
+    protocol: &dyn Protocol,
+    mut url: Url,
+    [list, link]: [&str; 2],
+) -> Result<Vec<Value>> {
+    let mut items = Vec::new();
+    for _ in 0..MOST_PAGES {
+        let mut page = transport.get(protocol, url).await?.body;
+        items.append(page.get_mut(list).and_then(Value::as_array_mut).ok_or_else(|| CloudError::malformed("list"))?);
+        match page[link].as_str().filter(|next| !next.is_empty()) {
+            Some(next) => url = transport.follow(next)?,
+            None => return Ok(items),
+        }
+    }
+    Err(CloudError::malformed("last page"))
+}
+
+#[async_trait]
+impl Protocol for Arm {
+    async fn authorize(&self, request: &mut reqwest::Request) -> Result<()> {
+        let header = HeaderValue::try_from(format!("Bearer {}", self.tokens.token().await?));
+        let mut header = header.map_err(|_| CloudError::new(ErrorKind::Denied, "The token cannot go in a header."))?;
+        header.set_sensitive(true);
+        request.headers_mut().insert(AUTHORIZATION, header);
+        Ok(())
+    }
+
+    fn error(&self, response: &Response) -> CloudError {
+        if response.status == 401 {
+            self.tokens.forget();
+        }
+        errors::of_response(response)
+    }
+}
