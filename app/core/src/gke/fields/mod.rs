@@ -1,0 +1,50 @@
+//! The fields of a GKE node pool. Terraform names are those of provider 7.33.
+
+mod cluster;
+mod disks;
+mod eviction;
+mod kernel;
+mod kubelet;
+mod labels;
+mod machines;
+mod network;
+mod runtime;
+mod security;
+mod upgrades;
+
+pub use cluster::*;
+pub use disks::*;
+pub use eviction::*;
+pub use kernel::*;
+pub use kubelet::*;
+pub use labels::*;
+pub use machines::*;
+pub use network::*;
+pub use runtime::*;
+pub use security::*;
+pub use upgrades::*;
+
+pub(super) static SECTIONS: &[&crate::field::Section] = &[
+    &IDENTITY,
+    &MACHINE,
+    &SCALE,
+    &GPU,
+    &CAPACITY,
+    &OS,
+    &BOOT_DISK,
+    &LOCAL_SSD,
+    &PODS,
+    &INTERFACES,
+    &KUBERNETES_LABELS,
+    &CLOUD_LABELS,
+    &VERSIONS,
+    &ROLLOUT,
+    &ACCESS,
+    &ISOLATION,
+    &CONTAINERD,
+    &KUBELET,
+    &IMAGES_AND_LOGS,
+    &EVICTION,
+    &KERNEL,
+    &SWAP_SPACE,
+];
