@@ -33,6 +33,7 @@ pub fn read(request: &Request, path: &[&str]) -> Answer {
         ["subnets"] => listed(seed::subnets()),
         ["subnets", id] => one(seed::subnets(), id),
         ["networkSecurityGroups"] => listed(seed::security_groups()),
+        ["computeCapacityReservations"] => listed(seed::reservations()),
         ["images"] => listed(vec![image(CUSTOM_IMAGE).ok_or_else(not_found)?]),
         ["images", id] => image(id).map(|image| Reply::json(200, image)).ok_or_else(not_found),
         ["shapes"] => {

@@ -28,6 +28,8 @@ pub const POD_NSG: &str = "ocid1.networksecuritygroup.oc1.eu-frankfurt-1.aaaaaaa
 pub const KMS_KEY: &str = "ocid1.key.oc1.eu-frankfurt-1.sandboxvault.aaaaaaaabootvolumes";
 /// The tenancy's own image, which the node pool options do not list.
 pub const CUSTOM_IMAGE: &str = "ocid1.image.oc1.eu-frankfurt-1.aaaaaaaahardened";
+/// In the first availability domain.
+pub const RESERVATION: &str = "ocid1.capacityreservation.oc1.eu-frankfurt-1.aaaaaaaapeak";
 pub const TAG_NAMESPACES: [&str; 3] = ["Oracle-Tags", "Operations", "Finance"];
 
 pub fn compartments() -> Vec<Value> {
@@ -58,6 +60,13 @@ pub fn subnets() -> Vec<Value> {
 
 pub fn security_groups() -> Vec<Value> {
     vec![in_vcn(WORKER_NSG, "workers"), in_vcn(POD_NSG, "pods")]
+}
+
+pub fn reservations() -> Vec<Value> {
+    let [domain, ..] = AVAILABILITY_DOMAINS;
+    vec![
+        json!({ "id": RESERVATION, "displayName": "peak", "compartmentId": COMPARTMENT, "availabilityDomain": domain }),
+    ]
 }
 
 pub fn cluster(id: &str, name: &str, version: &str, enhanced: bool) -> Value {

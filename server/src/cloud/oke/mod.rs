@@ -1,3 +1,93 @@
 //! The OKE client.
 
-pub static PROVIDER: &[super::Provider] = &[];
+mod api;
+pub mod auth;
+mod catalog;
+mod context;
+mod operations;
+mod pools;
+mod scope;
+mod settings;
+
+use super::{Call, Cloud, Cluster, Live, Operation, Pace, Progress, Provider, Result};
+use api::Api;
+use async_trait::async_trait;
+use poolsmith_core::catalog::Catalog;
+use poolsmith_core::document::Document;
+use poolsmith_core::kind::Kind;
+use poolsmith_core::rule::Context;
+use scope::Scope;
+use serde_json::Value;
+
+pub static PROVIDER: &[Provider] = &[Provider {
+    cloud: "oke",
+    connect: settings::connect,
+    own_settings: settings::own_settings,
+    sandbox: settings::sandbox,
+    sandbox_environment: settings::sandbox_environment,
+}];
+
+struct Oke {
+    api: Api,
+    scope: Scope,
+}
+
+#[async_trait]
+impl Cloud for Oke {
+    fn kind(&self) -> &'static Kind {
+        &poolsmith_core::oke::NODE_POOL
+    }
+
+    fn pace(&self) -> Pace {
+        self.api.engine.pace()
+    }
+
+    async fn clusters(&self) -> Result<Vec<Cluster>> {
+        self.list_clusters().await
+    }
+
+    async fn cluster(&self, target: &Value) -> Result<Cluster> {
+        let target = self.scope.admit(target)?;
+        self.scope.describe(&self.read_cluster(target).await?, target.compartment)
+    }
+
+    async fn context(&self, target: &Value, pool: Option<&Document>) -> Result<Context> {
+        self.read_context(self.scope.admit(target)?, pool).await
+    }
+
+    async fn pools(&self, target: &Value) -> Result<Vec<Live>> {
+        self.list_pools(self.scope.admit(target)?).await
+    }
+
+    async fn pool(&self, target: &Value, name: &str, identity: Option<&str>) -> Result<Option<Live>> {
+        let target = self.scope.admit(target)?;
+        match identity {
+            Some(id) => self.pool_with_id(target, id).await,
+            None => self.pool_named(target, name).await,
+        }
+    }
+
+    async fn start(&self, call: &Call<'_>) -> Result<Operation> {
+        self.write(self.scope.admit(call.target)?, call).await
+    }
+
+    async fn poll(&self, operation: &Operation) -> Result<Progress> {
+        self.read_work_request(operation).await
+    }
+
+    fn creates_once_per_token(&self) -> bool {
+        true
+    }
+
+    async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog> {
+        self.refresh_catalog(old, today).await
+    }
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

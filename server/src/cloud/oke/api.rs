@@ -1,0 +1,186 @@
+//! OCI's services: their hosts, their paging and their errors.
+
+use super::auth::Signer;
+use super::text;
+use crate::cloud::{CloudError, ErrorKind, Protocol, Response, Result, Transport};
+use async_trait::async_trait;
+use poolsmith_core::document::{Path, Segment};
+use poolsmith_core::oke::NODE_POOL;
+use poolsmith_core::text::shortened;
+use reqwest::{Method, Request};
+use serde_json::Value;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use url::Url;
+
+/// The API versions, which begin each path.
+pub const ENGINE: &str = "20180222";
+pub const CORE: &str = "20160918";
+pub const LIMITS: &str = "20190729";
+
+const PRICE_LIST: &str = "https://apexapps.oracle.com";
+const MOST_PAGES: usize = 10_000;
+/// How long versions, images and shapes are remembered.
+const REMEMBERED: Duration = Duration::from_secs(300);
+const NOT_SIGNED_IN: &str = "NotAuthenticated";
+
+type Query<'a> = &'a [(&'a str, &'a str)];
+
+#[derive(Clone, Copy)]
+pub enum Hosts<'a> {
+    Oracle {
+        region: &'a str,
+        domain: &'a str,
+    },
+    /// A proxy or the sandbox, for every service.
+    One(&'a str),
+}
+
+pub struct Api {
+    pub engine: Transport,
+    pub identity: Transport,
+    /// Compute and networking.
+    pub core: Transport,
+    pub limits: Transport,
+    prices: Transport,
+    signer: Signer,
+    remembered: Mutex<HashMap<Url, (Instant, Value)>>,
+}
+
+impl Api {
+    pub fn new(hosts: Hosts, signer: Signer) -> anyhow::Result<Self> {
+        let service = |name: &str, infix: &str| match hosts {
+            Hosts::Oracle { region, domain } => Transport::new(&format!("https://{name}.{region}.{infix}{domain}")),
+            Hosts::One(endpoint) => Transport::new(endpoint),
+        };
+        Ok(Self {
+            engine: service("containerengine", "oci.")?,
+            identity: service("identity", "oci.")?,
+            core: service("iaas", "")?,
+            limits: service("limits", "oci.")?,
+            prices: Transport::new(if let Hosts::One(endpoint) = hosts { endpoint } else { PRICE_LIST })?,
+            signer,
+            remembered: Mutex::default(),
+        })
+    }
+
+    pub async fn get(&self, service: &Transport, path: &[&str], query: Query<'_>) -> Result<Response> {
+        let url = service.url(path, query)?;
+        self.signed_in(|| service.get(&self.signer, url.clone())).await
+    }
+
+    pub async fn write(
+        &self,
+        method: Method,
+        path: &[&str],
+        headers: &[(&'static str, &str)],
+        body: Option<&Value>,
+    ) -> Result<Response> {
+        let url = self.engine.url(path, &[])?;
+        self.signed_in(|| self.engine.send(&self.signer, method.clone(), url.clone(), headers, body)).await
+    }
+
+    /// A token can end early, and a key can be rotated. A request that was refused for that has done nothing, so it is sent again.
+    async fn signed_in<F: Future<Output = Result<Response>>>(&self, send: impl Fn() -> F) -> Result<Response> {
+        let began = Instant::now();
+        match send().await {
+            Err(error) if error.code.as_deref() == Some(NOT_SIGNED_IN) => {
+                self.signer.forget_from_before(began).await;
+                send().await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Every page of a listing.
+    pub async fn list(&self, service: &Transport, path: &[&str], query: Query<'_>) -> Result<Vec<Value>> {
+        let (mut found, mut seen, mut page) = (Vec::new(), HashSet::new(), None::<String>);
+        loop {
+            let query: Vec<_> = query.iter().copied().chain(page.as_deref().map(|page| ("page", page))).collect();
+            let response = self.get(service, path, &query).await?;
+            found.extend_from_slice(response.body.as_array().ok_or_else(|| CloudError::malformed("list"))?);
+            match response.header("opc-next-page").filter(|next| !next.is_empty()) {
+                None => return Ok(found),
+                Some(next) if seen.len() < MOST_PAGES && seen.insert(next.to_owned()) => page = Some(next.to_owned()),
+                Some(_) => return Err(CloudError::malformed("last page")),
+            }
+        }
+    }
+
+    /// For what is slow to read and seldom changes.
+    pub async fn remember(&self, key: Url, read: impl Future<Output = Result<Value>>) -> Result<Value> {
+        let known = self.remembered.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        if let Some((_, value)) = known.filter(|(since, _)| since.elapsed() < REMEMBERED) {
+            return Ok(value);
+        }
+        let value = read.await?;
+        let mut remembered = self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        remembered.retain(|_, (since, _)| since.elapsed() < REMEMBERED);
+        remembered.insert(key, (Instant::now(), value.clone()));
+        Ok(value)
+    }
+
+    pub async fn remembered_list(&self, service: &Transport, path: &[&str], query: Query<'_>) -> Result<Value> {
+        self.remember(service.url(path, query)?, async { Ok(self.list(service, path, query).await?.into()) }).await
+    }
+
+    /// The price list is public, and on another host, so the request is not signed.
+    pub async fn price_list(&self) -> Result<Value> {
+        let mut url =
+            self.prices.url(&["pls", "apex", "cetools", "api", "v1", "products"], &[("currencyCode", "USD")])?;
+        url.set_path(&format!("{}/", url.path()));
+        Ok(self.prices.get(&Anonymous, url).await?.body)
+    }
+}
+
+struct Anonymous;
+
+#[async_trait]
+impl Protocol for Anonymous {
+    async fn authorize(&self, _request: &mut Request) -> Result<()> {
+        Ok(())
+    }
+
+    fn error(&self, response: &Response) -> CloudError {
+        CloudError::new(
+            ErrorKind::of_status(response.status),
+            format!("Oracle's price list answered {}.", response.status),
+        )
+    }
+}
+
+pub fn error_of(response: &Response) -> CloudError {
+    let (code, said) = (response.body["code"].as_str(), text(&response.body["message"]));
+    let kind = match (response.status, code) {
+        (409, Some("IncorrectState" | "LockConflict")) => ErrorKind::Busy,
+        (status, _) => ErrorKind::of_status(status),
+    };
+    let mut message =
+        if said.is_empty() { format!("OCI answered {}.", response.status) } else { shortened(said, 1000) };
+    if response.status == 404 {
+        message.push_str(" OCI says this both of what is absent and of what the connection may not see.");
+    }
+    if let Some(id) = response.header("opc-request-id").filter(|_| response.status >= 500) {
+        message.push_str(&format!(" Oracle's support knows the request as {}.", shortened(id, 100)));
+    }
+    let code = code.or((response.status == 401).then_some(NOT_SIGNED_IN));
+    CloudError {
+        code: code.map(|code| shortened(code, 100)),
+        path: blamed_field(said),
+        ..CloudError::new(kind, message)
+    }
+}
+
+/// Messages read `Invalid a.b[].c|d: why`. They give no index, so a list is blamed whole.
+fn blamed_field(message: &str) -> Option<Path> {
+    if message.to_lowercase().contains("kubernetes version") {
+        return Some("kubernetesVersion".into());
+    }
+    let named = message.strip_prefix("Invalid ").or_else(|| message.strip_prefix("Missing "))?;
+    let path = Path::parse(named.split([':', '|', '[', ' ']).next()?.trim_end_matches('.'))?;
+    let in_target = Path::from("target").join(&path);
+    let is_known =
+        |path: &Path| matches!(path.0.last(), Some(Segment::Key(_))) && NODE_POOL.schema().node_at(path).is_some();
+    [path, in_target].into_iter().find(is_known)
+}

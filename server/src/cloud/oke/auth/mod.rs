@@ -1,0 +1,121 @@
+//! Who the client is. Every kind of credential ends in a key and the id under which OCI knows it.
+
+mod api_key;
+mod keys;
+mod principals;
+mod profile;
+mod signature;
+
+pub(super) use api_key::ApiKey;
+pub use signature::signing_text;
+
+use crate::clock::{self, Millis, SECOND};
+use crate::cloud::{CloudError, Environment, ErrorKind, Protocol, Response, Result};
+use async_trait::async_trait;
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use reqwest::Request;
+use ring::signature::RsaKeyPair;
+use serde::Deserialize;
+use serde_json::Value;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A token is renewed this long before it ends.
+const MARGIN: Millis = 120 * SECOND;
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(super) enum Credentials {
+    ApiKey(api_key::Settings),
+    Profile(profile::Settings),
+    InstancePrincipal(principals::InstanceSettings),
+    WorkloadIdentity(principals::WorkloadSettings),
+}
+
+impl Credentials {
+    /// `domain` is the realm's.
+    pub fn source(self, domain: &str, environment: &Environment) -> anyhow::Result<Box<dyn Source>> {
+        Ok(match self {
+            Self::ApiKey(settings) => Box::new(settings.source(environment)?),
+            Self::Profile(settings) => Box::new(settings.source(environment)),
+            Self::InstancePrincipal(settings) => Box::new(settings.source(domain)?),
+            Self::WorkloadIdentity(settings) => Box::new(settings.source(environment)?),
+        })
+    }
+}
+
+#[async_trait]
+pub(super) trait Source: Send + Sync {
+    async fn sign_in(&self) -> Result<Identity>;
+}
+
+pub(super) struct Identity {
+    key_id: String,
+    key: RsaKeyPair,
+    /// For a token.
+    ends: Option<Millis>,
+}
+
+impl Identity {
+    fn of_token(token: &str, key: RsaKeyPair) -> Self {
+        let token = token.trim().trim_start_matches("ST$");
+        let claims =
+            token.split('.').nth(1).and_then(|claims| URL_SAFE_NO_PAD.decode(claims.trim_end_matches('=')).ok());
+        let ends = claims.and_then(|claims| serde_json::from_slice::<Value>(&claims).ok()?["exp"].as_i64());
+        Self { key_id: format!("ST${token}"), key, ends: ends.map(|seconds| seconds.saturating_mul(SECOND)) }
+    }
+
+    fn is_fresh(&self) -> bool {
+        self.ends.is_none_or(|ends| clock::now() + MARGIN < ends)
+    }
+}
+
+fn cannot_sign_in(cause: impl Into<anyhow::Error>) -> CloudError {
+    CloudError::new(ErrorKind::Denied, format!("Signing in to OCI failed: {:#}.", cause.into()))
+}
+
+/// For reading files and making keys.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> anyhow::Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(cannot_sign_in)?.map_err(cannot_sign_in)
+}
+
+/// Signs in when first needed, and again when the token is about to end.
+pub(super) struct Signer {
+    source: Box<dyn Source>,
+    current: tokio::sync::Mutex<Option<(Instant, Arc<Identity>)>>,
+}
+
+impl Signer {
+    pub fn new(source: Box<dyn Source>) -> Self {
+        Self { source, current: tokio::sync::Mutex::default() }
+    }
+
+    async fn identity(&self) -> Result<Arc<Identity>> {
+        let mut current = self.current.lock().await;
+        match current.as_ref().filter(|(_, identity)| identity.is_fresh()) {
+            Some((_, identity)) => Ok(identity.clone()),
+            None => {
+                let identity = Arc::new(self.source.sign_in().await?);
+                *current = Some((Instant::now(), identity.clone()));
+                Ok(identity)
+            }
+        }
+    }
+
+    /// After a refusal. Requests that were refused together sign in again only once.
+    pub async fn forget_from_before(&self, time: Instant) {
+        self.current.lock().await.take_if(|(since, _)| *since < time);
+    }
+}
+
+#[async_trait]
+impl Protocol for Signer {
+    async fn authorize(&self, request: &mut Request) -> Result<()> {
+        signature::sign(request, &*self.identity().await?)
+    }
+
+    fn error(&self, response: &Response) -> CloudError {
+        super::api::error_of(response)
+    }
+}
