@@ -82,6 +82,12 @@ impl Aks {
         }
     }
 
+    /// Changes a cluster's `networkProfile`. False if there is no such cluster.
+    pub fn edit_network(&mut self, cluster: &str, edit: impl FnOnce(&mut Value)) -> bool {
+        let cluster = self.clusters.iter_mut().find(|found| found.name == cluster);
+        cluster.map(|cluster| edit(&mut cluster.network_profile)).is_some()
+    }
+
     /// Adds small clusters of two pools each.
     pub fn add_clusters(&mut self, count: usize) {
         for _ in 0..count {
