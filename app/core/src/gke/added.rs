@@ -79,7 +79,7 @@ pub fn strip(values: &mut Value) {
 }
 
 /// An update replaces a whole set, so this puts what GKE added to the live pool back into the request.
-pub fn keep_added(request: &mut Value, live: &Value) {
+pub fn keep(request: &mut Value, live: &Value) {
     let config = &live["config"];
     for (name, is_added) in
         [("labels", is_added_label as fn(&str) -> bool), ("resourceLabels", is_added_resource_label)]

@@ -16,9 +16,9 @@ mod shape;
 mod size;
 mod steps;
 
-pub use added::keep_added;
 pub use api::live_pool;
-pub use steps::{CREATE, DELETE, UPDATE};
+pub use shape::LOCAL_SSD_GIB;
+pub use steps::update_request;
 
 use crate::kind::{Cloud, Kind};
 use std::sync::OnceLock;

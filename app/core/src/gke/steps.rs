@@ -9,10 +9,10 @@ use crate::plan::{Action, Change, Step};
 use crate::text::counted;
 use serde_json::{Value, json};
 
-pub const CREATE: &str = "POST";
+const CREATE: &str = "POST";
 /// The flat `UpdateNodePoolRequest`. The other update calls are `POST :verb`.
-pub const UPDATE: &str = "PUT";
-pub const DELETE: &str = "DELETE";
+const UPDATE: &str = "PUT";
+const DELETE: &str = "DELETE";
 const SET_SIZE: &str = "POST :setSize";
 const SET_AUTOSCALING: &str = "POST :setAutoscaling";
 const SET_MANAGEMENT: &str = "POST :setManagement";
@@ -110,6 +110,40 @@ impl Planner for Steps {
     }
 }
 
+fn paths_of(parts: &str) -> impl Iterator<Item = (Path, Path)> {
+    parts.split_whitespace().map(|part| {
+        let (from, to) = part.split_once('>').unwrap_or((part, part.rsplit('.').next().unwrap_or(part)));
+        (from.into(), to.into())
+    })
+}
+
+/// The request for an update step, from the pool as it is now. A request replaces a whole map or message, so
+/// this keeps what GKE added to it, and what others have changed in it since the plan.
+pub fn update_request(step: &Step, live: &Document, reply: &Value) -> Value {
+    let (mut request, now) = (step.body.clone(), api::node_pool(live));
+    // The settings within each of these depend on one another, so they are sent as they were reviewed.
+    let as_planned = ["autoscaling", "upgradeSettings", "config.bootDisk"].map(Path::from);
+    for (from, to) in
+        CALLS.iter().flat_map(|(_, _, parts)| paths_of(parts)).filter(|(from, _)| !as_planned.contains(from))
+    {
+        let within = |path: &Path| path.0.strip_prefix(from.0.as_slice()).map(|rest| Path(rest.to_vec()));
+        let changed: Vec<_> = step.paths.iter().filter_map(within).collect();
+        let Some((planned, mut merged)) = to.get(&step.body).zip(from.get(&now).cloned()) else { continue };
+        if changed.is_empty() || changed.contains(&Path::default()) {
+            continue;
+        }
+        for path in changed {
+            match path.get(planned) {
+                Some(value) => path.set(&mut merged, value.clone()),
+                None => drop(path.remove(&mut merged)),
+            }
+        }
+        to.set(&mut request, merged);
+    }
+    added::keep(&mut request, reply);
+    request
+}
+
 fn updates(after: &Document, changes: &[Change]) -> Vec<Step> {
     let mut wanted = api::node_pool(after);
     // Left out, these would read as off.
@@ -122,13 +156,11 @@ fn updates(after: &Document, changes: &[Change]) -> Vec<Step> {
     let (mut first, mut steps) = (Vec::new(), Vec::new());
     for (title, call, parts) in CALLS {
         let (mut body, mut made) = (json!({}), Vec::new());
-        for part in parts.split_whitespace() {
-            let (from, to) = part.split_once('>').unwrap_or((part, part.rsplit('.').next().unwrap_or(part)));
-            let from = Path::from(from);
+        for (from, to) in paths_of(parts) {
             let before = made.len();
             made.extend(left.extract_if(.., |change| change.path.starts_with(&from)));
             if made.len() > before {
-                Path::from(to).set(&mut body, value_to_send(after, &wanted, &from));
+                to.set(&mut body, value_to_send(after, &wanted, &from));
             }
         }
         if made.is_empty() {

@@ -1,3 +1,169 @@
-//! The GKE client.
+//! The GKE client: Kubernetes Engine and the reads of Compute Engine that it needs, for one project.
 
-pub static PROVIDER: &[super::Provider] = &[];
+mod catalog;
+mod context;
+mod credentials;
+mod errors;
+mod google;
+mod operations;
+mod pools;
+mod prices;
+mod settings;
+
+use super::{Call, Cloud, CloudError, Cluster, Environment, ErrorKind, Live, Operation, Pace, Progress};
+use super::{Provider, Result};
+use async_trait::async_trait;
+use futures::{StreamExt, TryStreamExt};
+use google::{Google, items};
+use poolsmith_core::catalog::Catalog;
+use poolsmith_core::document::Document;
+use poolsmith_core::gke::{self, NODE_POOL};
+use poolsmith_core::kind::Kind;
+use poolsmith_core::plan::Action;
+use poolsmith_core::rule::Context;
+use poolsmith_sandbox::gke as sandbox;
+use reqwest::Method;
+use serde_json::{Value, json};
+use settings::{ACCESS_TOKEN, ClusterPath, Settings};
+use std::sync::Arc;
+
+/// How many pools of a listing have their instance groups read at once.
+const POOLS_AT_ONCE: usize = 4;
+
+pub static PROVIDER: &[Provider] = &[Provider {
+    cloud: "gke",
+    connect,
+    own_settings: settings::own,
+    sandbox: |origin| {
+        let credentials = json!({ "kind": "token", "tokenEnv": ACCESS_TOKEN });
+        let environment: Environment = Arc::new(|name| (name == ACCESS_TOKEN).then(|| sandbox::TOKEN.to_owned()));
+        connect(&json!({ "project": sandbox::PROJECT, "endpoint": origin, "credentials": credentials }), &environment)
+    },
+    sandbox_environment: |_| {
+        Ok(vec![(ACCESS_TOKEN, sandbox::TOKEN.to_owned()), (settings::PROJECT, sandbox::PROJECT.to_owned())])
+    },
+}];
+
+struct Gke {
+    google: Google,
+    settings: Settings,
+    offerings: context::Offerings,
+}
+
+fn connect(settings: &Value, environment: &Environment) -> anyhow::Result<Arc<dyn Cloud>> {
+    let settings = Settings::read(settings)?;
+    Ok(Arc::new(Gke { google: Google::new(&settings, environment)?, settings, offerings: Default::default() }))
+}
+
+impl Gke {
+    async fn read(&self, cluster: &ClusterPath<'_>, rest: &[&str]) -> Result<Value> {
+        self.google.get(&self.google.container, &cluster.segments(rest)).await
+    }
+
+    fn cluster_of(&self, reply: &Value) -> Result<Cluster> {
+        let (location, name) = reply["location"]
+            .as_str()
+            .zip(reply["name"].as_str())
+            .ok_or_else(|| CloudError::malformed("cluster name"))?;
+        let path = ClusterPath { project: &self.settings.project, location, name };
+        Ok(Cluster { target: path.target(), name: name.to_owned(), id: path.to_string() })
+    }
+}
+
+#[async_trait]
+impl Cloud for Gke {
+    fn kind(&self) -> &'static Kind {
+        &NODE_POOL
+    }
+
+    fn pace(&self) -> Pace {
+        self.google.container.pace()
+    }
+
+    /// Autopilot clusters are left out, since they take no pools.
+    async fn clusters(&self) -> Result<Vec<Cluster>> {
+        let everywhere = ["v1", "projects", &self.settings.project, "locations", "-", "clusters"];
+        let reply = self.google.get(&self.google.container, &everywhere).await?;
+        if let Some(zones) = reply.get("missingZones") {
+            tracing::warn!(%zones, "GKE could not list the clusters of some zones");
+        }
+        let in_scope = |cluster: &&Value| {
+            cluster["autopilot"]["enabled"] != true
+                && cluster["location"].as_str().is_none_or(|location| self.settings.covers(location))
+        };
+        items(&reply["clusters"]).iter().filter(in_scope).map(|cluster| self.cluster_of(cluster)).collect()
+    }
+
+    async fn cluster(&self, target: &Value) -> Result<Cluster> {
+        self.cluster_of(&self.read(&self.settings.cluster(target)?, &[]).await?)
+    }
+
+    async fn context(&self, target: &Value, _pool: Option<&Document>) -> Result<Context> {
+        let path = self.settings.cluster(target)?;
+        Ok(self.context_of(&path, &self.read(&path, &[]).await?).await)
+    }
+
+    async fn pools(&self, target: &Value) -> Result<Vec<Live>> {
+        let cluster = self.settings.cluster(target)?;
+        let replies = items(&self.read(&cluster, &["nodePools"]).await?["nodePools"]).to_vec();
+        futures::stream::iter(replies)
+            .map(|reply| self.live(&cluster, reply))
+            .buffered(POOLS_AT_ONCE)
+            .try_collect()
+            .await
+    }
+
+    /// GKE gives a pool no id beyond its name, so `identity` tells nothing more.
+    async fn pool(&self, target: &Value, name: &str, _identity: Option<&str>) -> Result<Option<Live>> {
+        let cluster = self.settings.cluster(target)?;
+        let reply = match self.read(&cluster, &["nodePools", settings::pool_name(name)?]).await {
+            Ok(reply) => reply,
+            Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
+            Err(error) if error.message.contains("node pool") => return Ok(None),
+            // This 404 may be about the cluster, or from a proxy. The cluster's list of pools settles that.
+            Err(_) => {
+                let listing = self.read(&cluster, &["nodePools"]).await?;
+                let Some(reply) = items(&listing["nodePools"]).iter().find(|pool| pool["name"] == name) else {
+                    return Ok(None);
+                };
+                reply.clone()
+            }
+        };
+        self.live(&cluster, reply).await.map(Some)
+    }
+
+    async fn start(&self, call: &Call<'_>) -> Result<Operation> {
+        let (cluster, step) = (self.settings.cluster(call.target)?, call.step);
+        let name = settings::pool_name(&step.pool)?;
+        let (method, last, body) = match (step.action, call.live) {
+            (Action::Create, _) => (Method::POST, None, Some(step.body.clone())),
+            (Action::Delete, _) => (Method::DELETE, Some(name.to_owned()), None),
+            (Action::Update, Some(live)) => {
+                let mut body = gke::update_request(step, &live.document, &live.raw);
+                match step.call.strip_prefix("POST ") {
+                    // These calls have no etag.
+                    Some(verb) => (Method::POST, Some(format!("{name}{verb}")), Some(body)),
+                    None => {
+                        live.etag.iter().for_each(|etag| body["etag"] = etag.as_str().into());
+                        (Method::PUT, Some(name.to_owned()), Some(body))
+                    }
+                }
+            }
+            _ => return Err(CloudError::new(ErrorKind::Refused, "An update needs the pool as it is now.")),
+        };
+        let rest: Vec<_> = ["nodePools"].into_iter().chain(last.as_deref()).collect();
+        let url = self.google.container.url(&cluster.segments(&rest), &[])?;
+        operations::started(
+            &cluster,
+            &self.google.container.send(&self.google, method, url, &[], body.as_ref()).await?.body,
+        )
+    }
+
+    async fn poll(&self, operation: &Operation) -> Result<Progress> {
+        self.look_at(operation).await
+    }
+
+    async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog> {
+        self.refreshed(old, today).await
+    }
+}

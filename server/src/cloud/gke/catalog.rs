@@ -1,0 +1,139 @@
+//! A new catalog from Compute Engine, Kubernetes Engine and Cloud Billing.
+
+use super::Gke;
+use super::google::{in_compute, items};
+use super::prices::{COMPUTE_SERVICE, DISKS, Rates};
+use crate::cloud::{CloudError, Result};
+use poolsmith_core::catalog::{Catalog, Machine, Offer, RegionRows};
+use poolsmith_core::gke::LOCAL_SSD_GIB;
+use poolsmith_core::gke::names::{last_segment, region_of};
+use poolsmith_core::rule::Version;
+use serde_json::{Map, Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One kind of type across the project's zones: each one's reply, and the names in each zone.
+#[derive(Default)]
+struct Listing {
+    types: BTreeMap<String, Value>,
+    zones: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Listing {
+    fn in_region<'a>(&'a self, region: &'a str) -> impl Iterator<Item = (&'a String, &'a BTreeSet<String>)> {
+        self.zones.iter().filter(move |(zone, _)| region_of(zone) == region)
+    }
+}
+
+impl Gke {
+    pub(super) async fn refreshed(&self, old: &Catalog, today: &str) -> Result<Catalog> {
+        let (listed, gpus, rates) =
+            tokio::try_join!(self.listing("machineTypes"), self.listing("acceleratorTypes"), self.rates())?;
+        let machines: Vec<_> = listed.types.values().filter_map(|reply| machine(reply, old)).collect();
+        let names: BTreeSet<_> = listed.zones.keys().map(|zone| region_of(zone)).collect();
+        let any_region =
+            names.first().filter(|_| !machines.is_empty()).ok_or_else(|| CloudError::malformed("machine type"))?;
+        let facts = json!({
+            "versions": self.minor_versions(any_region).await?,
+            "windowsUsdPerVcpuHour": old.facts["windowsUsdPerVcpuHour"],
+            "regions": names.iter().map(|name| ((*name).to_owned(), region_facts(name, &gpus, &rates))).collect::<Map<_, _>>(),
+        });
+        let regions = names.iter().map(|name| region(name, &machines, &listed, &rates, old)).collect();
+        Ok(Catalog::new("gke", today, facts, machines, regions))
+    }
+
+    async fn listing(&self, key: &str) -> Result<Listing> {
+        let mut listing = Listing::default();
+        let mut take = |page: &Value| {
+            for (scope, found) in page["items"].as_object().into_iter().flatten() {
+                for (name, reply) in
+                    items(&found[key]).iter().filter_map(|reply| Some((reply["name"].as_str()?, reply)))
+                {
+                    listing.zones.entry(last_segment(scope).to_owned()).or_default().insert(name.to_owned());
+                    listing.types.entry(name.to_owned()).or_insert_with(|| reply.clone());
+                }
+            }
+        };
+        self.google
+            .each_page(&self.google.compute, &in_compute(&self.settings.project, &["aggregated", key]), &[], &mut take)
+            .await?;
+        Ok(listing)
+    }
+
+    async fn rates(&self) -> Result<Rates> {
+        let mut rates = Rates::default();
+        let mut take = |page: &Value| items(&page["skus"]).iter().for_each(|sku| rates.add(sku));
+        let query = [("currencyCode", "USD"), ("pageSize", "5000")];
+        self.google
+            .each_page(&self.google.billing, &["v1", "services", COMPUTE_SERVICE, "skus"], &query, &mut take)
+            .await?;
+        if rates.is_empty() { Err(CloudError::malformed("price")) } else { Ok(rates) }
+    }
+
+    /// Newest first. Only those of a channel: the list of node versions goes back many years.
+    async fn minor_versions(&self, region: &str) -> Result<Vec<String>> {
+        let segments = ["v1", "projects", &self.settings.project, "locations", region, "serverConfig"];
+        let config = self.google.get(&self.google.container, &segments).await?;
+        let releases = items(&config["channels"]).iter().flat_map(|channel| items(&channel["validVersions"]));
+        let minors: BTreeSet<_> =
+            releases.filter_map(|release| Version::parse(release.as_str()?)).map(|it| it.minor).collect();
+        if minors.is_empty() {
+            return Err(CloudError::malformed("version"));
+        }
+        Ok(minors.into_iter().rev().map(|minor| Version::minor(minor).to_string()).collect())
+    }
+}
+
+fn machine(reply: &Value, old: &Catalog) -> Option<Machine> {
+    let name = reply["name"].as_str()?;
+    let known = old.machine(name);
+    let card = Some(&reply["accelerators"][0])
+        .filter(|card| card["guestAcceleratorType"].as_str().is_some_and(|it| it.starts_with("nvidia")));
+    // The reply counts Local SSDs without giving their size, which is not the same in every family.
+    let bundled = known.and_then(|known| known.traits["localSsdGib"].as_i64());
+    let bundled = bundled
+        .or(reply["bundledLocalSsds"]["partitionCount"].as_i64().map(|count| count.saturating_mul(LOCAL_SSD_GIB)));
+    let mut traits = json!({
+        "gpu": card.map(|card| &card["guestAcceleratorType"]),
+        "sharedCore": reply["isSharedCpu"].as_bool().filter(|shared| *shared),
+        "localSsdGib": bundled.filter(|gib| *gib > 0),
+        "state": reply["deprecated"]["state"].as_str().filter(|state| *state != "ACTIVE"),
+    });
+    poolsmith_core::document::drop_nulls(&mut traits);
+    let part_of_a_card = known.map(|known| known.gpus).filter(|gpus| gpus.fract() != 0.0);
+    Some(Machine {
+        name: name.to_owned(),
+        family: name.split('-').next()?.to_owned(),
+        vcpus: reply["guestCpus"].as_f64()?,
+        memory_gib: reply["memoryMb"].as_f64()? / 1024.0,
+        gpus: part_of_a_card.or(card.and_then(|card| card["guestAcceleratorCount"].as_f64())).unwrap_or(0.0),
+        arm: reply["architecture"].as_str().map_or(known.is_some_and(|known| known.arm), |arch| arch == "ARM64"),
+        traits: if traits == json!({}) { Value::Null } else { traits },
+        row: 0,
+    })
+}
+
+fn region(name: &str, machines: &[Machine], listed: &Listing, rates: &Rates, old: &Catalog) -> RegionRows {
+    let offer = |machine: &Machine| {
+        let has = listed.in_region(name).take(32).enumerate().filter(|(_, (_, names))| names.contains(&machine.name));
+        let zones = has.fold(0, |bits, (bit, _)| bits | 1 << bit);
+        let (hourly, spot_hourly) = (rates.machine(name, false, machine), rates.machine(name, true, machine));
+        (zones != 0).then(|| (machine.name.clone(), Offer { zones, hourly, spot_hourly, windows_hourly: None }))
+    };
+    RegionRows {
+        name: name.to_owned(),
+        label: old.region(name).map_or(name, |known| &known.label).to_owned(),
+        zones: listed.in_region(name).map(|(zone, _)| zone.clone()).collect(),
+        offers: machines.iter().filter_map(offer).collect(),
+    }
+}
+
+fn region_facts(region: &str, gpus: &Listing, rates: &Rates) -> Value {
+    let disks: Map<_, _> = DISKS
+        .iter()
+        .filter_map(|(_, disk)| Some(((*disk).to_owned(), rates.of(region, false, disk)?.into())))
+        .collect();
+    let prices =
+        |model: &String| (model.clone(), json!([rates.of(region, false, model), rates.of(region, true, model)]));
+    let gpus: Map<_, _> = gpus.in_region(region).flat_map(|(_, models)| models).map(prices).collect();
+    json!({ "disks": disks, "gpus": gpus })
+}

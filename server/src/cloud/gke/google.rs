@@ -1,0 +1,91 @@
+//! The three APIs, which share credentials, paging and an error shape.
+
+use super::credentials::Tokens;
+use super::errors;
+use super::settings::Settings;
+use crate::cloud::{CloudError, Environment, Protocol, Response, Result, Transport};
+use anyhow::Context;
+use async_trait::async_trait;
+use reqwest::Request;
+use serde_json::Value;
+
+/// Ends a listing whose pages never do.
+const MOST_PAGES: usize = 1000;
+
+pub struct Google {
+    pub container: Transport,
+    pub compute: Transport,
+    pub billing: Transport,
+    tokens: Tokens,
+}
+
+impl Google {
+    pub fn new(settings: &Settings, environment: &Environment) -> anyhow::Result<Self> {
+        let transport = |key: &'static str, own: &Option<String>, google: &str| {
+            Transport::new(own.as_deref().or(settings.endpoint.as_deref()).unwrap_or(google)).context(key)
+        };
+        Ok(Self {
+            container: transport("endpoint", &settings.endpoint, "https://container.googleapis.com")?,
+            compute: transport("computeEndpoint", &settings.compute_endpoint, "https://compute.googleapis.com")?,
+            billing: transport("billingEndpoint", &settings.billing_endpoint, "https://cloudbilling.googleapis.com")?,
+            tokens: Tokens::new(&settings.credentials, settings.endpoint.as_deref(), environment)?,
+        })
+    }
+
+    pub async fn get(&self, api: &Transport, segments: &[&str]) -> Result<Value> {
+        self.get_with(api, segments, &[]).await
+    }
+
+    async fn get_with(&self, api: &Transport, segments: &[&str], query: &[(&str, &str)]) -> Result<Value> {
+        let body = api.get(self, api.url(segments, query)?).await?.body;
+        // An empty listing is `{}`, so anything else must not pass for one.
+        if body.is_object() { Ok(body) } else { Err(CloudError::malformed("JSON object")) }
+    }
+
+    /// Hands over each page in turn, so that a long listing is never held whole.
+    pub async fn each_page(
+        &self,
+        api: &Transport,
+        segments: &[&str],
+        query: &[(&str, &str)],
+        take: &mut (dyn FnMut(&Value) + Send),
+    ) -> Result<()> {
+        let mut token: Option<String> = None;
+        for _ in 0..MOST_PAGES {
+            let query: Vec<_> =
+                query.iter().copied().chain(token.as_deref().map(|token| ("pageToken", token))).collect();
+            let page = self.get_with(api, segments, &query).await?;
+            take(&page);
+            token = page["nextPageToken"].as_str().filter(|token| !token.is_empty()).map(str::to_owned);
+            if token.is_none() {
+                return Ok(());
+            }
+        }
+        Err(CloudError::malformed("last page"))
+    }
+}
+
+#[async_trait]
+impl Protocol for Google {
+    async fn authorize(&self, request: &mut Request) -> Result<()> {
+        request.headers_mut().extend(self.tokens.headers().await?);
+        Ok(())
+    }
+
+    fn error(&self, response: &Response) -> CloudError {
+        if response.status == 401 {
+            self.tokens.forget();
+        }
+        errors::of_reply(response)
+    }
+}
+
+/// The path of something in Compute Engine.
+pub fn in_compute<'a>(project: &'a str, rest: &[&'a str]) -> Vec<&'a str> {
+    [&["compute", "v1", "projects", project], rest].concat()
+}
+
+/// Google leaves out an empty list.
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
