@@ -10,9 +10,7 @@ use crate::rule::kubernetes::{Share, tiered, tiered_memory_reservation};
 use crate::rule::{Subject, cidr};
 use crate::text::grouped;
 
-/// Oracle's images, which a boot volume is as large as unless told otherwise.
-pub const IMAGE_GB: i64 = 47;
-pub const FLANNEL_PODS: i64 = 110;
+const FLANNEL_PODS: i64 = 110;
 /// Flannel gives each node a /25.
 const FLANNEL_BLOCK: i64 = 128;
 /// The first two addresses of a subnet, and the last.
@@ -64,7 +62,7 @@ fn cost(pool: &Subject, shape: Shape, size: Size, catalog: &Catalog) -> Cost {
         monthly_usd: hourly.map(|hourly| hourly * factor * HOURS_PER_MONTH),
     };
     let mut lines: Vec<_> = shape.charges(size).into_iter().map(line).collect();
-    let boot = pool.get(&BOOT_SIZE).ok().map(|gb| gb.unwrap_or(IMAGE_GB));
+    let boot = pool.known(&BOOT_SIZE);
     lines.push(CostLine {
         label: boot.map_or_else(|| "Boot volume".to_owned(), |gb| format!("{} GB boot volume", grouped(gb))),
         monthly_usd: boot.zip(catalog.facts["bootGbMonthly"].as_f64()).map(|(gb, rate)| gb as f64 * rate),

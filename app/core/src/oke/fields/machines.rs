@@ -53,7 +53,7 @@ section! {
         "nodeSourceDetails.bootVolumeSizeInGBs", "Boot volume",
         "Cloud-init must grow the file system to use more than the image's size.",
     )
-        .applies(uses_source).range(50, 32_768).unit("GB").cloud_chosen("the image's size")
+        .applies(uses_source).range(50, 32_768).unit("GB").default_int(50)
         .tools("node_source_details.boot_volume_size_in_gbs");
 }
 

@@ -96,7 +96,7 @@ impl<'a> Pool<'a> {
 
     fn copy(&mut self, name: &str, field: &Field) {
         let (value, from) = self.get(name);
-        self.set(field, value.clone(), from);
+        self.set(field, self.references.placeholder(value).unwrap_or_else(|| value.clone()), from);
     }
 
     fn set_ocid(&mut self, path: impl Into<Path>, table: Table, (reference, from): Setting) {

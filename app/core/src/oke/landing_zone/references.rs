@@ -31,7 +31,12 @@ impl References<'_> {
         given.cloned().unwrap_or_else(|| Unresolved::variable(&plain))
     }
 
-    /// An OCID stands for itself. Other text is a key, or a template's `<PLACEHOLDER>`.
+    /// A template's `<PLACEHOLDER>` is a variable.
+    pub fn placeholder(&self, value: &Value) -> Option<Value> {
+        value.as_str().filter(|text| text.starts_with('<') && text.ends_with('>')).map(|name| self.variable(name))
+    }
+
+    /// An OCID stands for itself. Other text is a key or a placeholder.
     pub fn ocid(&self, table: Option<Table>, reference: &Value) -> Value {
         match reference {
             Value::Array(references) => references.iter().map(|reference| self.ocid(table, reference)).collect(),
@@ -52,6 +57,9 @@ impl References<'_> {
 
     /// By its place in the tenancy's list, from 1. One that the list lacks is left for the rules to refuse.
     pub fn domain(&self, number: &Value) -> Value {
+        if let Some(variable) = self.placeholder(number) {
+            return variable;
+        }
         let number = if number.is_null() { "1".to_owned() } else { crate::text::shown(number) };
         let domains = items(&self.options.context["availabilityDomains"]);
         match number.parse::<usize>().ok().and_then(|number| number.checked_sub(1)) {

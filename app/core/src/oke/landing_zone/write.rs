@@ -12,7 +12,6 @@ use serde_json::{Map, Value};
 
 /// The module cuts a higher number down to this.
 const MOST_PODS: i64 = 110;
-const SMALLEST_BOOT_GB: i64 = 50;
 
 pub fn write(out: &mut Writing) {
     let key = Some(out.pool.document.name()).filter(|name| !name.is_empty()).unwrap_or("pool");
@@ -101,10 +100,7 @@ impl Module<'_, '_> {
                 }
             }
         }
-        let boot_size = pool.given_value(&BOOT_SIZE).cloned().unwrap_or_else(|| {
-            self.out.comment("The module always sizes the boot volume, so it gets the least that OCI allows.");
-            SMALLEST_BOOT_GB.into()
-        });
+        let boot_size = pool.effective_value(&BOOT_SIZE);
         self.set("node_config_details.boot_volume_size", boot_size, &BOOT_SIZE);
     }
 

@@ -27,7 +27,7 @@ pub static RULES: &[Rule] = &[
         )
         .context("{image: {id: a, sizeInMBs: 102400}}"),
         check: |pool, out| {
-            let Some((size, id)) = pool.get(&BOOT_SIZE)?.zip(pool.get(&IMAGE)?) else { return Ok(()) };
+            let Some((size, id)) = pool.given(&BOOT_SIZE)?.zip(pool.get(&IMAGE)?) else { return Ok(()) };
             let megabytes = context::image(pool, id).and_then(|image| image["sizeInMBs"].as_u64());
             let least = megabytes.ok_or_else(|| Skip::needs("the image's size"))?.div_ceil(1024) as i64;
             if size < least {
