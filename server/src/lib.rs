@@ -1,8 +1,20 @@
-//! The command line and the server.
+//! The command line and the server. The rules themselves are in `poolsmith_core`.
 
+pub mod app;
 pub mod apply;
+pub mod auth;
 pub mod catalogs;
 pub mod cli;
 pub mod clock;
 pub mod cloud;
+pub mod config;
+mod doctor;
+pub mod error;
+mod http;
+pub mod inventory;
+pub mod metrics;
+mod review;
 pub mod secret;
+pub mod serve;
+pub mod store;
+mod worker;

@@ -80,6 +80,23 @@ pub fn dollars(amount: f64) -> String {
     format!("${}", grouped(amount.round() as i64))
 }
 
+pub fn signed_dollars(amount: f64) -> String {
+    format!("{}{}", if amount.round() < 0.0 { "−" } else { "+" }, dollars(amount.abs()))
+}
+
+/// Text that stays text in Markdown, on one line: no markup, no HTML, no link and no mention.
+pub fn markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        match c {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '#' | '~' | '&' | '$' => escaped.extend(['\\', c]),
+            '@' => escaped.push_str("@\u{200b}"),
+            _ => escaped.push(if c.is_control() { ' ' } else { c }),
+        }
+    }
+    escaped.replace("://", "\\://")
+}
+
 /// At most one decimal: `7.8`, `31`.
 pub fn rounded(number: f64) -> String {
     let tenths = (number * 10.0).round() as i64;

@@ -6,5 +6,5 @@ mod run;
 mod step;
 
 pub use journal::{Checkpoint, Journal, Outcome, Pending, Superseded, Unjournaled};
-pub use prepare::{Prepared, Request, prepare};
+pub use prepare::{Prepared, Request, check_addressable, prepare};
 pub use run::run;

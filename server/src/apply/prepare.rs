@@ -34,8 +34,9 @@ pub struct Prepared {
     pub context: Context,
 }
 
-pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared> {
-    let (typed, refused) = (request.document, |message: String| CloudError::new(ErrorKind::Refused, message));
+/// Whether the document says enough to find its pool.
+pub fn check_addressable(cloud: &dyn Cloud, typed: &Document) -> Result<()> {
+    let refused = |message: String| CloudError::new(ErrorKind::Refused, message);
     if typed.kind != cloud.kind() {
         return Err(refused(format!("This connection takes {}, not {}.", cloud.kind().name, typed.kind.name)));
     }
@@ -44,8 +45,13 @@ pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared
     if let Some(field) = typed.kind.target_fields().chain(named).find(|field| !is_known(field)) {
         return Err(CloudError { path: Some(field.into()), ..refused(format!("A plan needs {}.", field.path)) });
     }
-    let cluster = cloud.cluster(typed.target()).await?;
-    let document = typed.edited(&[Edit::set("target", cluster.target.clone())]);
+    Ok(())
+}
+
+pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared> {
+    check_addressable(cloud, request.document)?;
+    let cluster = cloud.cluster(request.document.target()).await?;
+    let document = request.document.edited(&[Edit::set("target", cluster.target.clone())]);
     let found = match cloud.pool(&cluster.target, document.name(), None).await {
         // A name that no pool can have is for the rules to explain.
         Err(error) if error.kind == ErrorKind::Refused && has_name_error(&document) => None,

@@ -1,13 +1,16 @@
 //! The command line. Exit status: 0 fine; 1 error findings, a lossy export or a failed apply; 2 bad input or usage.
 
+mod admin;
 mod check;
 mod convert;
 mod estimate;
 mod input;
 mod live;
 mod output;
+mod propose;
 mod reference;
 mod report;
+mod serve;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -47,6 +50,21 @@ enum Command {
     List(live::List),
     /// Print a live cluster's facts, for --context
     Context(live::Context),
+    /// Send pools to a server for review
+    Propose(propose::Propose),
+    /// Run the app and its API
+    Serve(serve::Serve),
+    /// Run the imitated clouds alone
+    Sandbox(serve::Sandbox),
+    /// Try each connection of a config, without writing anything
+    Doctor(admin::Connections),
+    /// Manage the catalogs of machines and prices
+    #[command(subcommand)]
+    Catalog(admin::Catalog),
+    /// Copy the SQLite database to a file, while the server runs
+    Backup(admin::BackupFile),
+    /// Put a backup in place of the SQLite database
+    Restore(admin::BackupFile),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -93,6 +111,13 @@ fn run(command: Command) -> anyhow::Result<Status> {
         Command::Get(command) => block_on(command.run()),
         Command::List(command) => block_on(command.run()),
         Command::Context(command) => block_on(command.run()),
+        Command::Propose(command) => block_on(command.run()),
+        Command::Serve(command) => block_on(command.run()),
+        Command::Sandbox(command) => block_on(command.run()),
+        Command::Doctor(command) => block_on(command.doctor()),
+        Command::Catalog(admin::Catalog::Refresh(command)) => block_on(command.refresh_catalogs()),
+        Command::Backup(command) => block_on(command.backup()),
+        Command::Restore(command) => block_on(command.restore()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "poolsmith", &mut script);

@@ -5,7 +5,7 @@ use anyhow::anyhow;
 use poolsmith_core::field::{Fallback, Field, Tool, json_schema};
 use poolsmith_core::kind::{self, Kind};
 use poolsmith_core::rule::{self, Rule, Severity};
-use poolsmith_core::text::{join, listed, nearest, shown};
+use poolsmith_core::text::{join, listed, markdown, nearest, shown};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -87,7 +87,7 @@ impl Fields {
                 };
                 let [terraform, ansible] =
                     [Tool::Terraform, Tool::Ansible].map(|tool| names(tool).unwrap_or_else(|| "–".to_owned()));
-                let (help, takes) = (escaped(field.help), escaped(&takes(field)));
+                let (help, takes) = (markdown(field.help), markdown(&takes(field)));
                 text += &format!(
                     "| `{}` | **{}.** {help} | {takes} | {} | {terraform} | {ansible} |\n",
                     field.path,
@@ -109,10 +109,6 @@ fn takes(field: &Field) -> String {
         _ => None,
     };
     join([Some(what), field.bounds_text(), default].into_iter().flatten(), "; ")
-}
-
-fn escaped(text: &str) -> String {
-    text.chars().flat_map(|c| "\\|*<`".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
 #[derive(clap::Args)]
@@ -179,7 +175,7 @@ fn rule_markdown(rule: &Rule) -> String {
         .filter(|text| !text.is_empty())
         .map(|text| format!("\n```yaml\n{text}```\n"))
         .unwrap_or_default();
-    format!("\n## {}\n\n*{}* — {}{source}\n{examples}", rule.id, severity(rule), escaped(rule.explanation))
+    format!("\n## {}\n\n*{}* — {}{source}\n{examples}", rule.id, severity(rule), markdown(rule.explanation))
 }
 
 #[derive(clap::Args)]

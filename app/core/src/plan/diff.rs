@@ -67,10 +67,6 @@ pub(super) fn given(document: &Document) -> Vec<Change> {
 
 /// Those of `paths` where the live pool does not have the wanted value: the read-back after a write.
 pub fn unmet(live: &Document, wanted: &Document, paths: &[Path]) -> Vec<Change> {
-    let moved = |change: &Change| {
-        let field = wanted.kind.schema().control_for(&change.path);
-        field.and_then(|field| field.moved_by_cloud).is_some_and(|moved| moved(&live.view()))
-    };
     // The cloud may fill in further settings beside an undeclared one, or not echo it at all.
     let unknowable = |change: &Change| {
         change.impact == Impact::Unknown && (change.before.is_null() || contains(&change.before, &change.after))
@@ -78,8 +74,18 @@ pub fn unmet(live: &Document, wanted: &Document, paths: &[Path]) -> Vec<Change> 
     let wanted_here = |change: &Change| paths.iter().any(|path| change.path.starts_with(path));
     from_live(live, wanted)
         .into_iter()
-        .filter(|change| wanted_here(change) && !moved(change) && !unknowable(change))
+        .filter(|change| wanted_here(change) && !is_moved_by_cloud(change, live) && !unknowable(change))
         .collect()
+}
+
+/// How a pool has changed since it was `applied`, apart from what the cloud moves by itself.
+pub fn drift(applied: &Document, live: &Document) -> Vec<Change> {
+    from_live(applied, live).into_iter().filter(|change| !is_moved_by_cloud(change, live)).collect()
+}
+
+fn is_moved_by_cloud(change: &Change, live: &Document) -> bool {
+    let field = live.kind.schema().control_for(&change.path);
+    field.and_then(|field| field.moved_by_cloud).is_some_and(|moved| moved(&live.view()))
 }
 
 fn contains(whole: &Value, part: &Value) -> bool {

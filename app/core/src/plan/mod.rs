@@ -4,7 +4,7 @@ mod diff;
 mod impact;
 mod merge;
 
-pub use diff::{Change, Diff, diff, unmet};
+pub use diff::{Change, Diff, diff, drift, unmet};
 pub use impact::Impact;
 pub use merge::{edits_between, merge};
 
@@ -12,7 +12,7 @@ use crate::document::{Document, Edit, Path, Syntax, Unresolved, Waiver};
 use crate::estimate::Estimate;
 use crate::kind::Work;
 use crate::rule::{self, Facts, Finding, Report, Severity, Subject};
-use crate::text::{listed, quoted};
+use crate::text::{counted, listed, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -85,6 +85,32 @@ impl Plan {
             Action::Delete => Some(Impact::RemovesNodes),
             _ => self.changes.iter().map(|change| change.impact).max(),
         }
+    }
+
+    /// What happens to running nodes: a headline, and a line under it.
+    pub fn effect(&self) -> (String, String) {
+        let nodes = |estimate: &Option<Estimate>| estimate.as_ref().and_then(|estimate| estimate.nodes.clone());
+        let (before, after) = (nodes(&self.estimate_before), nodes(&self.estimate_after));
+        let count = |number: Option<i64>| number.map_or("nodes".to_owned(), |number| counted(number, "node"));
+        let (running, wanted) =
+            (before.as_ref().map(|it| it.now), after.as_ref().map(|it| it.now.min(it.max).max(it.min)));
+        let (headline, detail) = match (self.action, self.impact()) {
+            (Action::Create, _) => (format!("Adds {}", count(wanted)), "no running node is touched"),
+            (Action::Delete, _) => (format!("Removes {}", count(running)), "their pods must fit elsewhere"),
+            (Action::Replace, _) => (format!("Replaces {}", count(running)), "the old ones go once a person confirms"),
+            (_, Some(Impact::RollsNodes)) => {
+                let pace = after.map_or(1, |it| it.at_once.max(1));
+                return (format!("Rolls {}", count(running)), format!("{pace} at a time, each drained first"));
+            }
+            (_, Some(Impact::RemovesNodes)) => {
+                let fewer = running.zip(wanted).map(|(running, wanted)| running - wanted).filter(|fewer| *fewer > 0);
+                (format!("Removes {}", count(fewer)), "their pods must fit elsewhere")
+            }
+            (_, Some(Impact::Unknown)) => ("Unknown".to_owned(), "it changes a field that Poolsmith does not know"),
+            (_, Some(Impact::NewNodes)) => ("None touched".to_owned(), "only nodes made later get the change"),
+            _ => ("None touched".to_owned(), "the change is made in place"),
+        };
+        (headline, detail.to_owned())
     }
 
     pub fn name(&self) -> &str {

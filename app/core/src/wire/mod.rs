@@ -1,31 +1,50 @@
-//! The JSON that passes between the server and its clients.
+//! The JSON that passes between the server and its clients. Times are milliseconds since 1970.
 
-use crate::document::Path;
-use serde::{Deserialize, Serialize};
-
-pub const REPLACEMENT_WARNING: &str =
-    "Workloads that select the old pool by its name will not move, and data on its nodes' local disks is lost.";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Health {
-    Ready,
-    /// An operation is under way.
-    Busy,
-    Failed,
+/// Gives each type the derives and the spelling of the API.
+macro_rules! wire_types {
+    ($($(#[$meta:meta])* pub struct $name:ident $fields:tt)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+        #[serde(rename_all = "camelCase")]
+        $(#[$meta])*
+        pub struct $name $fields
+    )*};
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    pub message: String,
-    pub path: Option<Path>,
-    pub finished: Vec<String>,
-    pub left: Option<String>,
-}
+mod clusters;
+mod people;
+mod proposals;
+mod summary;
 
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.path.as_ref().map_or(Ok(()), |path| write!(f, "{path}: "))?;
-        f.write_str(&self.message)?;
-        self.left.as_ref().map_or(Ok(()), |left| write!(f, " {left}"))
+pub use clusters::*;
+pub use people::*;
+pub use proposals::*;
+
+wire_types! {
+    /// An RFC 9457 problem document.
+    pub struct Problem {
+        pub title: String,
+        pub status: u16,
+        pub detail: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub findings: Vec<crate::rule::Finding>,
+    }
+
+    pub struct AuditEntry {
+        pub id: i64,
+        pub at: i64,
+        pub actor: String,
+        /// `proposal.approved`, `token.created`.
+        pub action: String,
+        /// Empty for what concerns the whole server.
+        pub team: String,
+        pub proposal: Option<i64>,
+        pub detail: String,
+    }
+
+    pub struct AuditPage {
+        pub items: Vec<AuditEntry>,
+        /// Pass it as `before` for the next page.
+        pub next: Option<i64>,
     }
 }

@@ -50,12 +50,15 @@ pub fn fields_are_declared(kind: &'static Kind) {
 }
 
 pub fn rules_hold(kind: &'static Kind) {
-    let faults: Vec<_> = kind.all_rules().filter_map(|rule| Some(format!("{}: {}", rule.id, rule_fault(kind, rule)?))).collect();
+    let faults: Vec<_> =
+        kind.all_rules().filter_map(|rule| Some(format!("{}: {}", rule.id, rule_fault(kind, rule)?))).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 fn rule_fault(kind: &'static Kind, rule: &Rule) -> Option<String> {
-    if !rule.id.starts_with(&format!("{}/", kind.cloud.id)) || rule::all().filter(|other| other.id == rule.id).count() > 1 {
+    if !rule.id.starts_with(&format!("{}/", kind.cloud.id))
+        || rule::all().filter(|other| other.id == rule.id).count() > 1
+    {
         return Some("needs an id of its own, with the cloud's prefix".into());
     }
     if !rule.explanation.ends_with('.') || !rule.source.starts_with("https://") {
@@ -86,7 +89,10 @@ fn rule_fault(kind: &'static Kind, rule: &Rule) -> Option<String> {
 
 pub fn preset_documents(kind: &'static Kind) -> Vec<Document> {
     let blank = document(kind, "{}");
-    kind.presets.iter().map(|preset| blank.edited(&(preset.edits)(&Subject::new(&blank, &facts(kind, &Value::Null))))).collect()
+    kind.presets
+        .iter()
+        .map(|preset| blank.edited(&(preset.edits)(&Subject::new(&blank, &facts(kind, &Value::Null)))))
+        .collect()
 }
 
 /// With no cluster a preset may lack what only a cluster can tell, and nothing else.

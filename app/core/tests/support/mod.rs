@@ -14,7 +14,10 @@ use std::sync::LazyLock;
 pub fn catalog(kind: &Kind) -> &'static Catalog {
     static CATALOGS: LazyLock<Vec<Catalog>> = LazyLock::new(|| {
         let path = |kind: &&Kind| format!("{}/../../catalog/{}.json", env!("CARGO_MANIFEST_DIR"), kind.cloud.id);
-        kind::ALL.iter().map(|kind| Catalog::from_json(&std::fs::read_to_string(path(kind)).unwrap()).unwrap()).collect()
+        kind::ALL
+            .iter()
+            .map(|kind| Catalog::from_json(&std::fs::read_to_string(path(kind)).unwrap()).unwrap())
+            .collect()
     });
     CATALOGS.iter().find(|catalog| catalog.cloud == kind.cloud.id).unwrap()
 }

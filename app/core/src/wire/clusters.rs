@@ -1,0 +1,124 @@
+//! Live clusters and pools, and the starting points for new ones.
+
+use crate::document::{Document, Path};
+use crate::plan::Change;
+use crate::rule::{FieldPolicy, Policy};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ready,
+    /// An operation is under way.
+    Busy,
+    Failed,
+}
+
+wire_types! {
+    pub struct Cluster {
+        pub connection: String,
+        pub pool_kind: String,
+        pub target: Value,
+        pub id: String,
+        pub name: String,
+        /// Its proposals end in an export.
+        pub read_only: bool,
+        /// Those of the caller's teams that reach it.
+        pub teams: Vec<String>,
+    }
+
+    /// A connection or a cluster that could not be read.
+    pub struct Unavailable {
+        pub connection: String,
+        pub cluster: Option<String>,
+        pub message: String,
+    }
+
+    pub struct ClusterList {
+        pub items: Vec<Cluster>,
+        pub unavailable: Vec<Unavailable>,
+    }
+
+    pub struct Pool {
+        pub connection: String,
+        /// The cluster's id.
+        pub cluster: String,
+        pub document: Document,
+        pub identity: String,
+        pub health: Health,
+        pub status: String,
+        /// How it differs from what the proposal `applied_by` left.
+        pub drift: Vec<Change>,
+        pub applied_by: Option<i64>,
+    }
+
+    pub struct PoolList {
+        pub items: Vec<Pool>,
+        pub unavailable: Vec<Unavailable>,
+    }
+
+    /// What the form needs for one cluster.
+    pub struct ClusterFacts {
+        pub cluster: Cluster,
+        pub context: Value,
+        pub pools: Vec<Pool>,
+    }
+
+    /// A starting point that a team's admin publishes.
+    pub struct Template {
+        pub team: String,
+        pub name: String,
+        #[serde(default)]
+        pub description: String,
+        pub document: Document,
+        /// A proposal made from it must keep these as they are.
+        #[serde(default)]
+        pub locked: Vec<Path>,
+    }
+
+    pub struct TemplateList {
+        pub items: Vec<Template>,
+    }
+
+    pub struct Connection {
+        pub name: String,
+        pub cloud: String,
+        pub read_only: bool,
+    }
+
+    pub struct ConnectionList {
+        pub items: Vec<Connection>,
+    }
+
+    /// One line of a read-only trial of a connection.
+    pub struct TrialStep {
+        pub what: String,
+        pub fault: Option<String>,
+    }
+
+    pub struct Trial {
+        pub steps: Vec<TrialStep>,
+    }
+}
+
+impl Template {
+    /// Its locks, as a policy.
+    pub fn policy(&self) -> Policy {
+        let lock = |path: &Path| {
+            let field = self.document.kind.schema().node_at(path).and_then(|node| node.field);
+            let value = field.map_or_else(
+                || path.get(&self.document.values).cloned(),
+                |field| self.document.view().effective_value(field),
+            );
+            // A null would read back as no lock at all.
+            (
+                path.to_string(),
+                FieldPolicy { locked: Some(value.unwrap_or_else(|| "".into())), ..FieldPolicy::default() },
+            )
+        };
+        let fields = [(self.document.kind.name.to_owned(), self.locked.iter().map(lock).collect())].into();
+        Policy { name: format!("template {}", self.name), fields, allow_undeclared: true, ..Policy::default() }
+    }
+}

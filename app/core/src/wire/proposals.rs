@@ -1,0 +1,240 @@
+//! Proposals, and what can be done to one.
+
+use super::AuditEntry;
+use crate::document::{Document, Path};
+use crate::plan::{Action, Impact, Plan};
+use crate::rule::Policy;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::fmt;
+
+pub const REPLACEMENT_WARNING: &str =
+    "Workloads that select the old pool by its name will not move, and data on its nodes' local disks is lost.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Open,
+    ChangesRequested,
+    Approved,
+    Applying,
+    Applied,
+    Exported,
+    Failed,
+    OutcomeUnknown,
+    Withdrawn,
+}
+
+impl State {
+    pub const ALL: [Self; 9] = [
+        Self::Open,
+        Self::ChangesRequested,
+        Self::Approved,
+        Self::Applying,
+        Self::Applied,
+        Self::Exported,
+        Self::Failed,
+        Self::OutcomeUnknown,
+        Self::Withdrawn,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::ChangesRequested => "changes-requested",
+            Self::Approved => "approved",
+            Self::Applying => "applying",
+            Self::Applied => "applied",
+            Self::Exported => "exported",
+            Self::Failed => "failed",
+            Self::OutcomeUnknown => "outcome-unknown",
+            Self::Withdrawn => "withdrawn",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|state| state.name() == name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Intent {
+    Apply,
+    Delete,
+}
+
+/// Something that a person does to a proposal. Its name is the last part of its route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Move {
+    Comment,
+    Revise,
+    Refresh,
+    Approve,
+    RequestChanges,
+    Withdraw,
+    Apply,
+    Export,
+    Confirm,
+}
+
+wire_types! {
+    /// What an author sends, for a new proposal and for each revision.
+    pub struct Draft {
+        pub document: Document,
+        /// The name of the pool that takes over, if the change replaces this one.
+        pub successor: Option<String>,
+        /// `create` or `update`: what the author believes it to be. Anything else is then a conflict.
+        pub expect: Option<Action>,
+        /// The live pool that the author edited. A field that has moved since is then a conflict.
+        pub based_on: Option<Document>,
+    }
+
+    pub struct NewProposal {
+        pub title: String,
+        #[serde(default)]
+        pub reason: String,
+        pub connection: String,
+        /// By default, the first of the author's teams that may propose for the cluster.
+        pub team: Option<String>,
+        pub template: Option<String>,
+        pub action: Intent,
+        #[serde(flatten)]
+        pub draft: Draft,
+    }
+
+    pub struct ProposalSummary {
+        pub id: i64,
+        pub title: String,
+        pub state: State,
+        pub team: String,
+        pub connection: String,
+        pub cluster_id: String,
+        pub cluster: String,
+        pub kind: String,
+        pub pool: String,
+        pub action: Action,
+        pub impact: Option<Impact>,
+        pub author: String,
+        pub revision: i64,
+        pub digest: String,
+        pub updated_at: i64,
+    }
+
+    pub struct ProposalPage {
+        pub items: Vec<ProposalSummary>,
+        /// Pass it as `before` for the next page.
+        pub next: Option<i64>,
+    }
+
+    pub struct Proposal {
+        #[serde(flatten)]
+        pub summary: ProposalSummary,
+        pub reason: String,
+        pub plan: Plan,
+        /// Those that the plan was checked against.
+        pub policies: Vec<Policy>,
+        pub revisions: Vec<Revision>,
+        /// Only those that count now.
+        pub approvals: Vec<Approval>,
+        pub approvals_needed: i64,
+        pub approvals_reason: String,
+        pub comments: Vec<Comment>,
+        pub history: Vec<AuditEntry>,
+        /// Why the plan no longer fits the cloud. Only a new revision ends it.
+        pub conflict: Option<String>,
+        pub failure: Option<Failure>,
+        pub steps_done: usize,
+        /// The successor is healthy, and the old pool waits for a person's word.
+        pub awaits_confirmation: bool,
+        /// What the caller may do now.
+        pub moves: Vec<Move>,
+    }
+
+    pub struct Revision {
+        pub number: i64,
+        pub author: String,
+        pub at: i64,
+        pub document: Document,
+        pub successor: Option<String>,
+    }
+
+    pub struct Approval {
+        pub by: String,
+        pub at: i64,
+        pub expires_at: i64,
+    }
+
+    /// The comments on one path form a thread.
+    pub struct Comment {
+        pub id: i64,
+        pub author: String,
+        pub at: i64,
+        pub revision: i64,
+        pub path: Option<Path>,
+        pub body: String,
+        pub resolved: bool,
+    }
+
+    pub struct NewComment {
+        pub body: String,
+        pub path: Option<Path>,
+    }
+
+    pub struct Resolution {
+        pub path: Option<Path>,
+        pub resolved: bool,
+    }
+
+    pub struct ForDigest {
+        pub digest: String,
+    }
+
+    pub struct Confirmation {
+        pub digest: String,
+        /// The name of the pool to delete, or `null` to keep both pools.
+        pub delete: Option<String>,
+    }
+
+    pub struct ExportedFile {
+        pub text: String,
+        /// The paths that the format cannot express.
+        pub left_out: Vec<Path>,
+    }
+
+    pub struct Failure {
+        pub message: String,
+        /// The field that the cloud blames.
+        pub path: Option<Path>,
+        /// The steps that were finished before it.
+        pub finished: Vec<String>,
+        /// How the pool stands now.
+        pub left: Option<String>,
+    }
+}
+
+impl Draft {
+    pub fn new(document: Document) -> Self {
+        Self { document, successor: None, expect: None, based_on: None }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.as_ref().map_or(Ok(()), |path| write!(f, "{path}: "))?;
+        f.write_str(&self.message)?;
+        if !self.finished.is_empty() {
+            write!(f, " Finished before that: {}.", self.finished.join("; "))?;
+        }
+        self.left.as_ref().map_or(Ok(()), |left| write!(f, " {left}"))
+    }
+}
+
+/// The spelling of a unit variant on the wire: `rolls-nodes`.
+pub fn name_of(variant: impl Serialize) -> String {
+    if let Ok(Value::String(name)) = serde_json::to_value(variant) { name } else { String::new() }
+}

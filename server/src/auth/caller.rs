@@ -1,0 +1,94 @@
+//! A person's rights, worked out afresh from the database and the config each time.
+
+use crate::app::App;
+use crate::clock::{self, DAY};
+use crate::cloud::Cluster;
+use crate::config::Team;
+use crate::error::{Error, Result};
+use crate::store::Db;
+use crate::store::people::{self, Account};
+use poolsmith_core::wire::{Person, Role};
+
+const GROUPS_VALID_DAYS: u32 = 30;
+
+#[derive(Clone)]
+pub struct Caller {
+    pub person: Person,
+}
+
+impl Caller {
+    /// `None` for an account that may do nothing here.
+    pub fn of(app: &App, account: Account) -> Option<Self> {
+        let usable = match account.provider.as_str() {
+            people::DEMO => app.demo,
+            people::OIDC => app.config.oidc.as_ref().is_some_and(|oidc| {
+                clock::now() - account.signed_in_at
+                    < i64::from(oidc.groups_valid_days.unwrap_or(GROUPS_VALID_DAYS)) * DAY
+            }),
+            _ => true,
+        };
+        (usable && !account.disabled).then(|| Self { person: Self::describe(app, account) })
+    }
+
+    pub async fn with_id(app: &App, db: &mut Db, id: i64) -> Result<Option<Self>> {
+        Ok(people::by_id(db, id).await?.and_then(|account| Self::of(app, account)))
+    }
+
+    /// The account, with what its groups add.
+    pub fn describe(app: &App, account: Account) -> Person {
+        let Account { id, provider, login, name, admin, disabled, groups, roles, .. } = account;
+        let role =
+            |team: &Team| Some((team.name.clone(), team.role_of_groups(&groups).max(roles.get(&team.name).copied())?));
+        let admin =
+            admin || app.config.oidc.iter().flat_map(|oidc| &oidc.admin_groups).any(|group| groups.contains(group));
+        Person { id, login, name, provider, admin, disabled, roles: app.config.teams.iter().filter_map(role).collect() }
+    }
+
+    pub fn id(&self) -> i64 {
+        self.person.id
+    }
+
+    /// For the audit log, where a name alone could be anyone's.
+    pub fn label(&self) -> String {
+        let Person { name, login, provider, .. } = &self.person;
+        if name == login || provider == people::DEMO { name.clone() } else { format!("{name} ({login})") }
+    }
+
+    pub fn role_in(&self, team: &str) -> Option<Role> {
+        if self.person.admin { Some(Role::Admin) } else { self.person.roles.get(team).copied() }
+    }
+
+    pub fn is(&self, role: Role, team: &str) -> bool {
+        self.role_in(team) >= Some(role)
+    }
+
+    pub fn teams<'a>(&self, app: &'a App, role: Role) -> impl Iterator<Item = &'a Team> {
+        app.config.teams.iter().filter(move |team| self.is(role, &team.name))
+    }
+
+    pub fn team_names(&self, app: &App, role: Role) -> Vec<String> {
+        self.teams(app, role).map(|team| team.name.clone()).collect()
+    }
+
+    pub fn teams_reaching(&self, app: &App, connection: &str, cluster: &Cluster) -> Vec<String> {
+        self.teams(app, Role::Viewer)
+            .filter(|team| team.reaches(connection, cluster))
+            .map(|team| team.name.clone())
+            .collect()
+    }
+
+    pub fn must_be(&self, role: Role, team: &str) -> Result<()> {
+        self.is(role, team)
+            .then_some(())
+            .ok_or_else(|| Error::Forbidden(format!("This takes the {} role in the team {team}.", role.name())))
+    }
+
+    pub fn must_be_admin(&self) -> Result<()> {
+        self.person.admin.then_some(()).ok_or_else(|| Error::Forbidden("This takes an admin of the server.".to_owned()))
+    }
+
+    pub fn must_be_admin_of_a_team(&self) -> Result<()> {
+        let is_admin = self.person.admin || self.person.roles.values().any(|role| *role == Role::Admin);
+        is_admin.then_some(()).ok_or_else(|| Error::Forbidden("This takes an admin.".to_owned()))
+    }
+}

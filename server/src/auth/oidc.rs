@@ -1,0 +1,134 @@
+//! Sign-in through an OpenID Connect provider: the authorization code flow with PKCE.
+
+use super::Caller;
+use crate::app::App;
+use crate::cloud::{CloudError, ErrorKind, transport};
+use crate::config::Oidc;
+use crate::error::{Error, Result};
+use crate::store::audit::Event;
+use crate::store::people;
+use base64::Engine;
+use openidconnect::core::{CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreProviderMetadata};
+use openidconnect::{
+    AdditionalClaims, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
+    EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier,
+    RedirectUrl, Scope, TokenResponse, UserInfoClaims,
+};
+use poolsmith_core::text::shortened;
+use serde_json::{Map, Value};
+
+pub const CALLBACK: &str = "/api/v1/oidc/callback";
+
+type Client =
+    CoreClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointMaybeSet, EndpointMaybeSet>;
+
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
+struct OtherClaims {
+    #[serde(flatten)]
+    claims: Map<String, Value>,
+}
+
+impl AdditionalClaims for OtherClaims {}
+
+async fn send(request: HttpRequest) -> std::result::Result<HttpResponse, CloudError> {
+    let failed = |error: reqwest::Error| CloudError::new(ErrorKind::Unreachable, error.without_url().to_string());
+    let request = reqwest::Request::try_from(request).map_err(failed)?;
+    transport::secure_url(request.url().as_str())
+        .map_err(|error| CloudError::new(ErrorKind::Refused, error.to_string()))?;
+    let reply = transport::client_for(request.url())?.execute(request).await.map_err(failed)?;
+    let mut response = HttpResponse::default();
+    (*response.status_mut(), *response.headers_mut()) = (reply.status(), reply.headers().clone());
+    *response.body_mut() = reply.bytes().await.map_err(failed)?.to_vec();
+    Ok(response)
+}
+
+fn upstream(error: impl std::error::Error) -> Error {
+    let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
+    Error::Upstream(format!("Signing in with the identity provider failed. {error}{cause}"))
+}
+
+/// Discovered afresh for each sign-in, so that a change of keys needs no restart.
+async fn client(app: &App) -> Result<(&Oidc, Client)> {
+    let settings = app.config.oidc.as_ref().ok_or(Error::NotFound("identity provider"))?;
+    let metadata =
+        CoreProviderMetadata::discover_async(IssuerUrl::new(settings.issuer.clone()).map_err(upstream)?, &send)
+            .await
+            .map_err(upstream)?;
+    let secret = settings.client_secret.as_ref().map(|secret| secret.read(&app.environment)).transpose()?;
+    let client = CoreClient::from_provider_metadata(
+        metadata,
+        ClientId::new(settings.client_id.clone()),
+        secret.map(ClientSecret::new),
+    );
+    Ok((
+        settings,
+        client.set_redirect_uri(RedirectUrl::new(format!("{}{CALLBACK}", app.public_url)).map_err(upstream)?),
+    ))
+}
+
+/// Where to send the browser, and what it must bring back in a cookie.
+pub async fn begin(app: &App) -> Result<(String, String)> {
+    let (settings, client) = client(app).await?;
+    let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+    let scopes = ["profile", "email"].map(str::to_owned).into_iter().chain(settings.scopes.clone()).map(Scope::new);
+    let request =
+        client.authorize_url(CoreAuthenticationFlow::AuthorizationCode, CsrfToken::new_random, Nonce::new_random);
+    let (url, state, nonce) = request.add_scopes(scopes).set_pkce_challenge(challenge).url();
+    Ok((url.into(), format!("{}.{}.{}", state.secret(), nonce.secret(), verifier.secret())))
+}
+
+pub async fn finish(app: &App, remembered: &str, state: &str, code: &str) -> Result<Caller> {
+    let (nonce, verifier) = match remembered.split('.').collect::<Vec<_>>()[..] {
+        [sent, nonce, verifier] if sent == state => {
+            (Nonce::new(nonce.to_owned()), PkceCodeVerifier::new(verifier.to_owned()))
+        }
+        _ => {
+            return Err(Error::Forbidden("This sign-in was not started in this browser, or took too long.".to_owned()));
+        }
+    };
+    let (settings, client) = client(app).await?;
+    let exchange = client.exchange_code(AuthorizationCode::new(code.to_owned())).map_err(upstream)?;
+    let tokens = exchange.set_pkce_verifier(verifier).request_async(&send).await.map_err(upstream)?;
+    let id_token =
+        tokens.id_token().ok_or_else(|| Error::Upstream("The identity provider sent no ID token.".to_owned()))?;
+    let subject = id_token.claims(&client.id_token_verifier(), &nonce).map_err(upstream)?.subject().clone();
+
+    // The token is verified, so its payload can be read for the claims that the library does not model.
+    let payload = id_token
+        .to_string()
+        .split('.')
+        .nth(1)
+        .and_then(|part| base64::engine::general_purpose::URL_SAFE_NO_PAD.decode(part).ok());
+    let mut claims: Map<String, Value> =
+        payload.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let groups_claim = settings.groups_claim.as_deref().unwrap_or("groups");
+    if !claims.contains_key(groups_claim)
+        && let Ok(request) = client.user_info(tokens.access_token().clone(), Some(subject.clone()))
+    {
+        let info: UserInfoClaims<OtherClaims, CoreGenderClaim> =
+            request.request_async(&send).await.map_err(upstream)?;
+        claims.extend(serde_json::to_value(info).ok().and_then(|info| info.as_object().cloned()).unwrap_or_default());
+    }
+    admit(app, &format!("{} {}", settings.issuer, subject.as_str()), &claims, groups_claim).await
+}
+
+async fn admit(app: &App, subject: &str, claims: &Map<String, Value>, groups_claim: &str) -> Result<Caller> {
+    let first =
+        |names: &[&str]| shortened(names.iter().find_map(|name| claims.get(*name)?.as_str()).unwrap_or_default(), 100);
+    let (login, name) =
+        (first(&["email", "preferred_username", "sub"]), first(&["name", "email", "preferred_username", "sub"]));
+    let given = claims
+        .get(groups_claim)
+        .map_or(&[][..], |groups| groups.as_array().map_or(std::slice::from_ref(groups), Vec::as_slice));
+    let groups: Vec<_> = given.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+
+    let db = &mut *app.store.db().await?;
+    let id = people::sign_in_oidc(db, subject, &login, &name, &groups).await?;
+    let Some(caller) =
+        Caller::with_id(app, db, id).await?.filter(|caller| caller.person.admin || !caller.person.roles.is_empty())
+    else {
+        Event::new(&login, "session.refused", "in no team").record(db).await?;
+        return Err(Error::NoTeam);
+    };
+    Ok(caller)
+}

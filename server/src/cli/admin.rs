@@ -1,0 +1,111 @@
+//! For whoever runs a server: `poolsmith doctor`, `catalog refresh`, `backup` and `restore`.
+
+use super::{Status, input, output};
+use crate::catalogs::Catalogs;
+use crate::config::{Config, Connection};
+use crate::serve::{create_data_dir, database_file};
+use crate::{cloud, doctor, store};
+use anyhow::{Context, ensure};
+use poolsmith_core::text::counted;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct DataDir {
+    /// Where the SQLite database and refreshed catalogs are kept
+    #[arg(long, value_name = "DIR", default_value = "poolsmith-data", env = "POOLSMITH_DATA_DIR")]
+    pub data_dir: PathBuf,
+}
+
+pub fn read_config(file: &Path) -> anyhow::Result<(Config, Vec<Connection>)> {
+    let (value, environment) = (input::read_value(file)?, cloud::process_environment());
+    let connected = Config::from_value(&value, &environment)
+        .and_then(|config| config.connect(&environment).map(|connections| (config, connections)));
+    connected.with_context(|| file.display().to_string())
+}
+
+#[derive(clap::Args)]
+pub struct Connections {
+    /// The server's config
+    #[arg(long, value_name = "FILE", env = "POOLSMITH_CONFIG")]
+    config: PathBuf,
+    /// Only this connection
+    #[arg(long, value_name = "NAME")]
+    connection: Option<String>,
+    #[command(flatten)]
+    data: DataDir,
+}
+
+impl Connections {
+    fn open(&self) -> anyhow::Result<(Vec<Connection>, Catalogs)> {
+        let mut connections = read_config(&self.config)?.1;
+        connections.retain(|connection| self.connection.as_ref().is_none_or(|name| *name == connection.name));
+        ensure!(!connections.is_empty(), "{} has no such connection", self.config.display());
+        Ok((connections, Catalogs::new(Some(&self.data.data_dir))))
+    }
+
+    pub(super) async fn doctor(self) -> anyhow::Result<Status> {
+        let ((connections, catalogs), mut faulty) = (self.open()?, false);
+        output::print(&format!("Poolsmith {}\n", env!("CARGO_PKG_VERSION")))?;
+        for connection in connections {
+            output::print(&format!("\n{} ({})\n", connection.name, connection.cloud.kind().cloud.short_name))?;
+            for step in doctor::try_connection(&connection, &catalogs).await.steps {
+                faulty |= step.fault.is_some();
+                output::print(
+                    &step.fault.map_or(format!("  ok    {}\n", step.what), |fault| {
+                        format!("  FAULT {}. {fault}\n", step.what)
+                    }),
+                )?;
+            }
+        }
+        Ok(Status::faulty_if(faulty))
+    }
+
+    /// Each cloud's catalog comes from its first connection.
+    pub(super) async fn refresh_catalogs(self) -> anyhow::Result<Status> {
+        let ((connections, catalogs), mut faulty) = (self.open()?, false);
+        let mut seen = std::collections::HashSet::new();
+        for connection in connections.iter().filter(|connection| seen.insert(connection.cloud.kind().cloud.id)) {
+            let cloud = connection.cloud.kind().cloud.short_name;
+            match catalogs.refresh(connection.cloud.as_ref()).await {
+                Ok(new) => {
+                    let (machines, regions) = (
+                        counted(new.machines().len() as i64, "machine"),
+                        counted(new.regions().len() as i64, "region"),
+                    );
+                    output::print(&format!("{cloud}: {machines} in {regions}, as of {}.\n", new.as_of))?;
+                }
+                Err(error) => {
+                    faulty = true;
+                    output::error(&format!("{cloud}: {error:#} The old catalog stays."));
+                }
+            }
+        }
+        Ok(Status::faulty_if(faulty))
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum Catalog {
+    /// Rebuild sizes, zones, versions and prices from the clouds' own APIs, into the data folder
+    Refresh(Connections),
+}
+
+#[derive(clap::Args)]
+pub struct BackupFile {
+    file: PathBuf,
+    #[command(flatten)]
+    data: DataDir,
+}
+
+impl BackupFile {
+    pub(super) async fn backup(self) -> anyhow::Result<Status> {
+        store::backup::backup(&database_file(&self.data.data_dir, false), &self.file).await?;
+        output::print(&format!("Saved {}.\n", self.file.display()))
+    }
+
+    pub(super) async fn restore(self) -> anyhow::Result<Status> {
+        create_data_dir(&self.data.data_dir)?;
+        store::backup::restore(&database_file(&self.data.data_dir, false), &self.file).await?;
+        output::print(&format!("Restored {}.\n", self.file.display()))
+    }
+}

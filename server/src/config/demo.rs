@@ -1,0 +1,28 @@
+//! The demo's config: one team that reaches all of the sandbox.
+
+use super::{Access, Config, Connection, Team};
+use crate::cloud::{self, Provider};
+
+pub const DEMO_TEAM: &str = "platform";
+
+impl Config {
+    pub fn demo(sandbox_origin: &str) -> anyhow::Result<(Self, Vec<Connection>)> {
+        let connect = |provider: &Provider| {
+            let cloud = (provider.sandbox)(sandbox_origin)?;
+            Ok(Connection {
+                name: format!("demo-{}", provider.cloud),
+                read_only: false,
+                options: serde_json::Value::Null,
+                cloud,
+            })
+        };
+        let connections: Vec<_> = cloud::providers().map(connect).collect::<anyhow::Result<_>>()?;
+        let access =
+            connections.iter().map(|it| Access { connection: it.name.clone(), clusters: vec!["*".to_owned()] });
+        let team = Team { name: DEMO_TEAM.to_owned(), access: access.collect(), ..Team::default() };
+        Ok((
+            Self { teams: vec![team], lease_seconds: 3.0, requests_per_minute: 12_000, ..Self::default() },
+            connections,
+        ))
+    }
+}

@@ -1,0 +1,214 @@
+//! The server's config file. `docs/configuration.md` describes each key.
+
+mod demo;
+mod team;
+
+pub use demo::DEMO_TEAM;
+pub use team::{Access, ApprovalRule, Team};
+
+use crate::cloud::{self, Cloud, Environment, transport};
+use anyhow::{Context, anyhow, bail, ensure};
+use poolsmith_core::document::API_VERSION;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Config {
+    pub api_version: String,
+    /// Where people reach the server.
+    pub public_url: Option<String>,
+    #[serde(alias = "database_url")]
+    pub database_url: Option<Secret>,
+    /// The header in which a trusted proxy gives the client's address.
+    pub client_address_header: Option<String>,
+    pub requests_per_minute: u32,
+    pub session_hours: u32,
+    pub lease_seconds: f64,
+    pub connections: Vec<ConnectionSettings>,
+    pub teams: Vec<Team>,
+    pub oidc: Option<Oidc>,
+    pub webhooks: Vec<Webhook>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            api_version: String::new(),
+            public_url: None,
+            database_url: None,
+            client_address_header: None,
+            requests_per_minute: 1200,
+            session_hours: 12,
+            lease_seconds: 30.0,
+            connections: Vec::new(),
+            teams: Vec::new(),
+            oidc: None,
+            webhooks: Vec::new(),
+        }
+    }
+}
+
+/// Text, or where to find it.
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "expected text, {env: NAME} or {file: PATH}")]
+pub enum Secret {
+    Text(String),
+    Env { env: String },
+    File { file: PathBuf },
+}
+
+impl Secret {
+    pub fn read(&self, environment: &Environment) -> anyhow::Result<String> {
+        match self {
+            Self::Text(text) => Ok(text.clone()),
+            Self::Env { env } => environment(env).with_context(|| format!("the environment variable {env} is not set")),
+            Self::File { file } => Ok(std::fs::read_to_string(file)
+                .with_context(|| format!("{} cannot be read", file.display()))?
+                .trim()
+                .to_owned()),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectionSettings {
+    pub name: String,
+    pub cloud: String,
+    #[serde(default, alias = "read-only")]
+    pub read_only: bool,
+    #[serde(default)]
+    pub options: Value,
+    /// The cloud's own keys, which its client checks.
+    #[serde(flatten)]
+    pub settings: Map<String, Value>,
+}
+
+/// A cloud, a scope and credentials, under a name.
+pub struct Connection {
+    pub name: String,
+    pub read_only: bool,
+    pub options: Value,
+    pub cloud: Arc<dyn Cloud>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Oidc {
+    pub issuer: String,
+    pub client_id: String,
+    pub client_secret: Option<Secret>,
+    #[serde(default)]
+    pub scopes: Vec<String>,
+    pub groups_claim: Option<String>,
+    #[serde(default)]
+    pub admin_groups: Vec<String>,
+    /// How long the groups of a sign-in are believed, for API tokens and approvals.
+    pub groups_valid_days: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Webhook {
+    pub name: String,
+    pub url: Secret,
+    pub secret: Option<Secret>,
+    #[serde(default)]
+    pub format: WebhookFormat,
+    /// Empty for all.
+    #[serde(default)]
+    pub teams: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WebhookFormat {
+    #[default]
+    Json,
+    Slack,
+}
+
+impl Config {
+    /// Every error names its key.
+    pub fn from_value(value: &Value, environment: &Environment) -> anyhow::Result<Self> {
+        let mut config: Self = cloud::settings(value)?;
+        ensure!(config.api_version == API_VERSION, "apiVersion: this release reads {API_VERSION}");
+        ensure!(config.requests_per_minute > 0, "requestsPerMinute: must be at least 1");
+        ensure!(config.session_hours > 0, "sessionHours: must be at least 1");
+        ensure!((0.1..=3600.0).contains(&config.lease_seconds), "leaseSeconds: must be from 0.1 to 3600");
+        config.public_url.as_deref().map(transport::secure_url).transpose().context("publicUrl")?;
+        unique("connections", config.connections.iter().map(|it| &it.name))?;
+        unique("teams", config.teams.iter().map(|it| &it.name))?;
+        unique("webhooks", config.webhooks.iter().map(|it| &it.name))?;
+        for (index, team) in config.teams.iter_mut().enumerate() {
+            team.validate(&config.connections).map_err(|fault| anyhow!("teams[{index}].{fault}"))?;
+        }
+        if let Some(oidc) = &config.oidc {
+            transport::secure_url(&oidc.issuer).context("oidc.issuer")?;
+            oidc.client_secret
+                .as_ref()
+                .map(|secret| secret.read(environment))
+                .transpose()
+                .context("oidc.clientSecret")?;
+        }
+        for (index, webhook) in config.webhooks.iter().enumerate() {
+            let key = |name: &str| format!("webhooks[{index}].{name}");
+            let url = webhook.url.read(environment).with_context(|| key("url"))?;
+            // The address is a secret too, so the message leaves it out.
+            ensure!(transport::secure_url(&url).is_ok(), "{}: must be an https address", key("url"));
+            webhook
+                .secret
+                .as_ref()
+                .map(|secret| secret.read(environment))
+                .transpose()
+                .with_context(|| key("secret"))?;
+            ensure!(
+                webhook.secret.is_some() || webhook.format == WebhookFormat::Slack,
+                "{}: is needed to sign deliveries",
+                key("secret")
+            );
+            if let Some(stray) = webhook.teams.iter().find(|name| config.team(name).is_none()) {
+                bail!("{}: there is no team {stray:?}", key("teams"));
+            }
+        }
+        Ok(config)
+    }
+
+    pub fn team(&self, name: &str) -> Option<&Team> {
+        self.teams.iter().find(|team| team.name == name)
+    }
+
+    pub fn connect(&self, environment: &Environment) -> anyhow::Result<Vec<Connection>> {
+        let connect = |(index, given): (usize, &ConnectionSettings)| {
+            let known: Vec<_> = cloud::providers().map(|provider| provider.cloud).collect();
+            let provider = cloud::provider(&given.cloud)
+                .with_context(|| format!("connections[{index}].cloud: use one of {}", known.join(", ")))?;
+            let cloud = (provider.connect)(&given.settings.clone().into(), environment)
+                .with_context(|| format!("connections[{index}]"))?;
+            let is_option = |key: &&String| {
+                cloud.kind().schema().node_at(&poolsmith_core::document::Path::from("options").key(key)).is_some()
+            };
+            if let Some(stray) = given.options.as_object().into_iter().flat_map(Map::keys).find(|key| !is_option(key)) {
+                bail!("connections[{index}].options.{stray}: {} has no such option", given.cloud);
+            }
+            Ok(Connection {
+                name: given.name.clone(),
+                read_only: given.read_only,
+                options: given.options.clone(),
+                cloud,
+            })
+        };
+        self.connections.iter().enumerate().map(connect).collect()
+    }
+}
+
+fn unique<'a>(key: &str, names: impl Iterator<Item = &'a String>) -> anyhow::Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    for (index, name) in names.enumerate() {
+        ensure!(!name.is_empty() && seen.insert(name), "{key}[{index}].name: {name:?} is empty, or used twice");
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! Why the server refuses a request.
+
+use crate::cloud::{CloudError, ErrorKind};
+use poolsmith_core::rule::Finding;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Sign in first, or send a valid token.")]
+    Unauthenticated,
+    #[error("Your account is in no team here.")]
+    NoTeam,
+    #[error("The login or the password is wrong.")]
+    WrongPassword,
+    #[error("{0}")]
+    Forbidden(String),
+    /// Also for what exists, but not for the caller's eyes.
+    #[error("There is no such {0}, or your teams do not reach it.")]
+    NotFound(&'static str),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("The document has errors: {}", .0.first().map_or("", |first| &first.message))]
+    Findings(Vec<Finding>),
+    #[error("Too many requests. Try again in {0} s.")]
+    RateLimited(u64),
+    #[error("{0}")]
+    Upstream(String),
+    #[error(transparent)]
+    Internal(#[from] anyhow::Error),
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Internal(error.into())
+    }
+}
+
+impl From<CloudError> for Error {
+    fn from(error: CloudError) -> Self {
+        match error.kind {
+            ErrorKind::Refused | ErrorKind::NotFound => Self::Invalid(error.to_string()),
+            _ => Self::Upstream(format!("The cloud cannot be read: {error}")),
+        }
+    }
+}
+
+/// Trims a person's text, and refuses one that is empty when it may not be, too long, or not text.
+pub fn checked_text(what: &str, text: &str, length: std::ops::RangeInclusive<usize>) -> Result<String> {
+    let text = text.trim();
+    if !length.contains(&text.chars().count()) {
+        return Err(Error::Invalid(format!(
+            "{what} must have from {} to {} characters.",
+            length.start(),
+            length.end()
+        )));
+    }
+    if text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+        return Err(Error::Invalid(format!("{what} has a control character in it.")));
+    }
+    Ok(text.to_owned())
+}

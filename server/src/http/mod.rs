@@ -1,0 +1,54 @@
+//! The HTTP API and the app's files.
+
+mod assets;
+mod cookies;
+mod extract;
+mod guard;
+mod problem;
+mod routes;
+
+use crate::app::App;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use std::sync::Arc;
+
+/// Far more than any pool needs. Files are imported in the browser or the CLI, never here.
+const LARGEST_BODY: usize = 1 << 20;
+
+type Shared = State<Arc<App>>;
+
+pub fn router(app: Arc<App>) -> Router {
+    let (api, description) = routes::api();
+    let api = api.route("/openapi.json", get(move || std::future::ready(Json(description.clone()))));
+    let api = api
+        .fallback(async || crate::error::Error::NotFound("route"))
+        .method_not_allowed_fallback(problem::wrong_method);
+    Router::new()
+        .nest(
+            "/api/v1",
+            api.layer(DefaultBodyLimit::max(LARGEST_BODY))
+                .layer(middleware::from_fn_with_state(app.clone(), guard::admit)),
+        )
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(readiness))
+        .route("/metrics", get(metrics))
+        .route("/catalog/{file}", get(assets::catalog))
+        .fallback(get(assets::file))
+        .layer(middleware::from_fn_with_state(app.clone(), guard::observe))
+        .with_state(app)
+}
+
+async fn readiness(State(app): Shared) -> (StatusCode, &'static str) {
+    match app.store.ping().await {
+        _ if app.stopping.is_cancelled() => (StatusCode::SERVICE_UNAVAILABLE, "stopping\n"),
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database does not answer\n"),
+        Ok(()) => (StatusCode::OK, "ok\n"),
+    }
+}
+
+async fn metrics(State(app): Shared) -> crate::error::Result<String> {
+    let states = crate::store::proposals::counts_by_state(&mut *app.store.db().await?).await?;
+    Ok(app.metrics.render(&states).map_err(anyhow::Error::from)?)
+}

@@ -1,0 +1,92 @@
+//! The audit log: each team's for its members, and all of it for an admin of the server.
+
+use super::Routes;
+use crate::app::App;
+use crate::auth::Caller;
+use crate::clock;
+use crate::error::{Error, Result};
+use crate::http::Shared;
+use crate::http::extract::{Path, Query};
+use crate::store::audit::{self, Filter};
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use futures::stream::{self, StreamExt};
+use poolsmith_core::wire::{AuditEntry, AuditPage, Role};
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_audit)).routes(routes!(export_audit))
+}
+
+async fn page(app: &App, caller: &Caller, filter: &Filter, limit: i64) -> Result<AuditPage> {
+    let teams = (!caller.person.admin).then(|| caller.team_names(app, Role::Viewer));
+    Ok(audit::page(&mut *app.store.db().await?, filter, teams.as_deref(), limit).await?)
+}
+
+/// List audit entries, newest first
+#[utoipa::path(get, path = "/audit", params(Filter), responses((status = 200, body = AuditPage)))]
+async fn list_audit(State(app): Shared, caller: Caller, Query(filter): Query<Filter>) -> Result<Json<AuditPage>> {
+    page(&app, &caller, &filter, 100).await.map(Json)
+}
+
+/// Download every matching entry, as `jsonl` or `csv`
+#[utoipa::path(get, path = "/audit/{format}", params(("format" = String, Path), Filter), responses((status = 200, body = String)))]
+async fn export_audit(
+    State(app): Shared,
+    caller: Caller,
+    Path(format): Path<String>,
+    Query(filter): Query<Filter>,
+) -> Result<impl IntoResponse> {
+    let (content_type, head, write): (_, &[u8], Writer) = match format.as_str() {
+        "jsonl" => ("application/jsonl", b"", json_lines),
+        "csv" => ("text/csv; charset=utf-8", b"id,time,actor,action,team,proposal,detail\n", csv_rows),
+        _ => return Err(Error::NotFound("format")),
+    };
+    let pages = stream::try_unfold(Some(filter), move |filter| {
+        let (app, caller) = (app.clone(), caller.clone());
+        async move {
+            let Some(filter) = filter else { return Ok::<_, Error>(None) };
+            let AuditPage { items, next } = page(&app, &caller, &filter, 1000).await?;
+            Ok(Some((write(&items)?, next.map(|before| Filter { before: Some(before), ..filter }))))
+        }
+    });
+    let headers = [
+        (CONTENT_TYPE, content_type.to_owned()),
+        (CONTENT_DISPOSITION, format!("attachment; filename=\"audit.{format}\"")),
+    ];
+    Ok((headers, Body::from_stream(stream::iter([Ok(head.to_vec())]).chain(pages))))
+}
+
+type Writer = fn(&[AuditEntry]) -> anyhow::Result<Vec<u8>>;
+
+fn json_lines(entries: &[AuditEntry]) -> anyhow::Result<Vec<u8>> {
+    Ok(entries
+        .iter()
+        .map(|entry| serde_json::to_string(entry).map(|line| line + "\n"))
+        .collect::<serde_json::Result<String>>()?
+        .into())
+}
+
+fn csv_rows(entries: &[AuditEntry]) -> anyhow::Result<Vec<u8>> {
+    // A spreadsheet would run a cell that starts like a formula.
+    let inert = |text: &str| {
+        if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+    };
+    let mut rows = csv::Writer::from_writer(Vec::new());
+    for AuditEntry { id, at, actor, action, team, proposal, detail } in entries {
+        let proposal = proposal.map(|id| id.to_string()).unwrap_or_default();
+        rows.write_record([
+            id.to_string(),
+            clock::spelled(*at),
+            inert(actor),
+            inert(action),
+            inert(team),
+            proposal,
+            inert(detail),
+        ])?;
+    }
+    Ok(rows.into_inner()?)
+}

@@ -1,0 +1,37 @@
+//! The connections of the config, for an admin to try.
+
+use super::Routes;
+use crate::auth::Caller;
+use crate::error::Result;
+use crate::http::Shared;
+use crate::http::extract::Path;
+use crate::store::audit::Event;
+use axum::Json;
+use axum::extract::State;
+use poolsmith_core::wire::{Connection, ConnectionList, Trial};
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_connections)).routes(routes!(try_connection))
+}
+
+/// List the connections
+#[utoipa::path(get, path = "/connections", responses((status = 200, body = ConnectionList)))]
+async fn list_connections(State(app): Shared, caller: Caller) -> Result<Json<ConnectionList>> {
+    caller.must_be_admin()?;
+    let items = app.connections.iter().map(|it| Connection {
+        name: it.name.clone(),
+        cloud: it.cloud.kind().cloud.id.to_owned(),
+        read_only: it.read_only,
+    });
+    Ok(Json(ConnectionList { items: items.collect() }))
+}
+
+/// Try a connection, without writing anything
+#[utoipa::path(post, path = "/connections/{name}/trial", params(("name" = String, Path)), responses((status = 200, body = Trial)))]
+async fn try_connection(State(app): Shared, caller: Caller, Path(name): Path<String>) -> Result<Json<Trial>> {
+    caller.must_be_admin()?;
+    let trial = crate::doctor::try_connection(app.connection(&name)?, &app.catalogs).await;
+    Event::new(&caller.label(), "connection.tried", &name).record(&mut *app.store.db().await?).await?;
+    Ok(Json(trial))
+}

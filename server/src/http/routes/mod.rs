@@ -1,0 +1,55 @@
+//! The routes under `/api/v1`. Each is declared once, for the router and the OpenAPI document.
+
+mod audit;
+mod clusters;
+mod connections;
+mod people;
+mod proposals;
+mod session;
+mod templates;
+mod tokens;
+
+use crate::app::App;
+use axum::Router;
+use poolsmith_core::wire::Problem;
+use std::sync::Arc;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+
+type Routes = OpenApiRouter<Arc<App>>;
+
+#[derive(utoipa::OpenApi)]
+#[openapi(info(title = "Poolsmith"), servers((url = "/api/v1")), security(("token" = [])), components(schemas(Problem)))]
+struct Description;
+
+pub fn api() -> (Router<Arc<App>>, openapi::OpenApi) {
+    let groups = [
+        audit::routes,
+        clusters::routes,
+        connections::routes,
+        people::routes,
+        proposals::routes,
+        session::routes,
+        templates::routes,
+        tokens::routes,
+    ];
+    let base = Routes::with_openapi(<Description as utoipa::OpenApi>::openapi());
+    let (router, mut description) = groups.into_iter().fold(base, |all, group| all.merge(group())).split_for_parts();
+
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    let problem = ResponseBuilder::new()
+        .description("A refusal or a failure")
+        .content("application/problem+json", problem)
+        .build();
+    for item in description.paths.paths.values_mut() {
+        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), problem.clone().into());
+        }
+    }
+    description
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    (router, description)
+}

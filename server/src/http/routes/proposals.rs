@@ -1,0 +1,183 @@
+//! Proposals. The rules of review are in [`crate::review`].
+
+use super::Routes;
+use crate::app::App;
+use crate::auth::Caller;
+use crate::error::Result;
+use crate::http::Shared;
+use crate::http::extract::{Body, Path, Query};
+use crate::review::{self, Case};
+use crate::store::proposals::{self, Filter, Reader};
+use axum::Json;
+use axum::extract::{FromRequestParts, State};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use poolsmith_core::wire::{
+    Confirmation, Draft, ExportedFile, ForDigest, NewComment, NewProposal, Proposal, ProposalPage, Resolution, Role,
+};
+use std::sync::Arc;
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_proposals, propose))
+        .routes(routes!(get_proposal))
+        .routes(routes!(summary))
+        .routes(routes!(revise))
+        .routes(routes!(refresh))
+        .routes(routes!(approve))
+        .routes(routes!(request_changes))
+        .routes(routes!(withdraw))
+        .routes(routes!(comment))
+        .routes(routes!(resolve))
+        .routes(routes!(apply))
+        .routes(routes!(confirm))
+        .routes(routes!(export, finish_with_export))
+}
+
+/// The proposal of the route, once the caller is known to be allowed to see it.
+struct Opened {
+    app: Arc<App>,
+    caller: Caller,
+    case: Case,
+}
+
+impl FromRequestParts<Arc<App>> for Opened {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> std::result::Result<Self, Response> {
+        let caller = Caller::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
+        let Path(id) = Path::from_request_parts(parts, app).await?;
+        let case = Case::visible_to(app, &caller, id).await.map_err(IntoResponse::into_response)?;
+        Ok(Self { app: app.clone(), caller, case })
+    }
+}
+
+impl Opened {
+    async fn reply(self) -> Result<Json<Proposal>> {
+        review::view(&self.app, &self.caller, self.case).await.map(Json)
+    }
+}
+
+/// List the proposals of the caller's teams, newest first
+#[utoipa::path(get, path = "/proposals", params(Filter), responses((status = 200, body = ProposalPage)))]
+async fn list_proposals(
+    State(app): Shared,
+    caller: Caller,
+    Query(filter): Query<Filter>,
+) -> Result<Json<ProposalPage>> {
+    let reader = Reader {
+        id: caller.id(),
+        teams: caller.team_names(&app, Role::Viewer),
+        reviews_for: caller.team_names(&app, Role::Reviewer),
+    };
+    Ok(Json(proposals::page(&mut *app.store.db().await?, &filter, &reader).await?))
+}
+
+/// Propose to create, change or delete a pool
+#[utoipa::path(post, path = "/proposals", request_body = NewProposal, responses((status = 201, body = Proposal)))]
+async fn propose(
+    State(app): Shared,
+    caller: Caller,
+    Body(new): Body<NewProposal>,
+) -> Result<(StatusCode, Json<Proposal>)> {
+    let case = review::propose(&app, &caller, new).await?;
+    Ok((StatusCode::CREATED, Opened { app, caller, case }.reply().await?))
+}
+
+/// Read a proposal
+#[utoipa::path(get, path = "/proposals/{id}", params(("id" = i64, Path)), responses((status = 200, body = Proposal)))]
+async fn get_proposal(it: Opened) -> Result<Json<Proposal>> {
+    it.reply().await
+}
+
+/// Read a proposal as Markdown
+#[utoipa::path(get, path = "/proposals/{id}/summary", params(("id" = i64, Path)), responses((status = 200, body = String, content_type = "text/markdown")))]
+async fn summary(it: Opened) -> Result<impl IntoResponse> {
+    Ok(([(CONTENT_TYPE, "text/markdown; charset=utf-8")], it.reply().await?.to_markdown()))
+}
+
+/// Send a new revision, which voids every approval
+#[utoipa::path(post, path = "/proposals/{id}/revisions", params(("id" = i64, Path)), request_body = Draft, responses((status = 200, body = Proposal)))]
+async fn revise(mut it: Opened, Body(draft): Body<Draft>) -> Result<Json<Proposal>> {
+    review::revise(&it.app, &it.caller, &mut it.case, draft).await?;
+    it.reply().await
+}
+
+/// Compare the plan with the cloud now
+#[utoipa::path(post, path = "/proposals/{id}/refresh", params(("id" = i64, Path)), responses((status = 200, body = Proposal)))]
+async fn refresh(mut it: Opened) -> Result<Json<Proposal>> {
+    review::refresh(&it.app, &it.caller, &mut it.case).await?;
+    it.reply().await
+}
+
+/// Approve the plan with this digest
+#[utoipa::path(post, path = "/proposals/{id}/approve", params(("id" = i64, Path)), request_body = ForDigest, responses((status = 200, body = Proposal)))]
+async fn approve(mut it: Opened, Body(body): Body<ForDigest>) -> Result<Json<Proposal>> {
+    review::approve(&it.app, &it.caller, &mut it.case, &body.digest).await?;
+    it.reply().await
+}
+
+/// Ask for changes
+#[utoipa::path(post, path = "/proposals/{id}/request-changes", params(("id" = i64, Path)), request_body = NewComment, responses((status = 200, body = Proposal)))]
+async fn request_changes(mut it: Opened, Body(comment): Body<NewComment>) -> Result<Json<Proposal>> {
+    review::request_changes(&it.app, &it.caller, &mut it.case, comment).await?;
+    it.reply().await
+}
+
+/// Withdraw a proposal
+#[utoipa::path(post, path = "/proposals/{id}/withdraw", params(("id" = i64, Path)), responses((status = 200, body = Proposal)))]
+async fn withdraw(mut it: Opened) -> Result<Json<Proposal>> {
+    review::withdraw(&it.app, &it.caller, &mut it.case).await?;
+    it.reply().await
+}
+
+/// Comment on a proposal, or on one of its fields
+#[utoipa::path(post, path = "/proposals/{id}/comments", params(("id" = i64, Path)), request_body = NewComment, responses((status = 200, body = Proposal)))]
+async fn comment(it: Opened, Body(comment): Body<NewComment>) -> Result<Json<Proposal>> {
+    review::comment(&it.app, &it.caller, &it.case, comment).await?;
+    it.reply().await
+}
+
+/// Resolve a thread of comments, or open it again
+#[utoipa::path(post, path = "/proposals/{id}/resolve", params(("id" = i64, Path)), request_body = Resolution, responses((status = 200, body = Proposal)))]
+async fn resolve(it: Opened, Body(resolution): Body<Resolution>) -> Result<Json<Proposal>> {
+    review::resolve(&it.app, &it.caller, &it.case, resolution).await?;
+    it.reply().await
+}
+
+/// Start applying an approved proposal
+#[utoipa::path(post, path = "/proposals/{id}/apply", params(("id" = i64, Path)), request_body = ForDigest, responses((status = 202, body = Proposal)))]
+async fn apply(mut it: Opened, Body(body): Body<ForDigest>) -> Result<(StatusCode, Json<Proposal>)> {
+    review::apply(&it.app, &it.caller, &mut it.case, &body.digest).await?;
+    Ok((StatusCode::ACCEPTED, it.reply().await?))
+}
+
+/// Delete or keep the pool that a healthy successor replaces
+#[utoipa::path(post, path = "/proposals/{id}/confirm", params(("id" = i64, Path)), request_body = Confirmation, responses((status = 200, body = Proposal)))]
+async fn confirm(mut it: Opened, Body(confirmation): Body<Confirmation>) -> Result<Json<Proposal>> {
+    review::confirm(&it.app, &it.caller, &mut it.case, confirmation).await?;
+    it.reply().await
+}
+
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ExportQuery {
+    /// As `poolsmith export --to` takes it; terraform by default
+    to: Option<String>,
+}
+
+/// Export the pool as it would be
+#[utoipa::path(get, path = "/proposals/{id}/export", params(("id" = i64, Path), ExportQuery), responses((status = 200, body = ExportedFile)))]
+async fn export(it: Opened, Query(query): Query<ExportQuery>) -> Result<Json<ExportedFile>> {
+    review::export(&it.app, &it.case, query.to.as_deref().unwrap_or("terraform")).map(Json)
+}
+
+/// End an approved proposal on a read-only connection
+#[utoipa::path(post, path = "/proposals/{id}/export", params(("id" = i64, Path)), request_body = ForDigest, responses((status = 200, body = Proposal)))]
+async fn finish_with_export(mut it: Opened, Body(body): Body<ForDigest>) -> Result<Json<Proposal>> {
+    review::finish_with_export(&it.app, &it.caller, &mut it.case, &body.digest).await?;
+    it.reply().await
+}

@@ -1,0 +1,71 @@
+//! A team's starting points.
+
+use super::Routes;
+use crate::auth::Caller;
+use crate::error::{Error, Result, checked_text};
+use crate::http::Shared;
+use crate::http::extract::{Body, Path};
+use crate::store::audit::Event;
+use crate::store::templates;
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use poolsmith_core::document::{Edit, Unresolved};
+use poolsmith_core::wire::{Role, Template, TemplateList};
+use utoipa_axum::routes;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_templates, publish_template)).routes(routes!(remove_template))
+}
+
+/// List the templates of the caller's teams
+#[utoipa::path(get, path = "/templates", responses((status = 200, body = TemplateList)))]
+async fn list_templates(State(app): Shared, caller: Caller) -> Result<Json<TemplateList>> {
+    Ok(Json(TemplateList {
+        items: templates::of_teams(&mut *app.store.db().await?, &caller.team_names(&app, Role::Viewer)).await?,
+    }))
+}
+
+/// Publish a template, in place of any of that name
+#[utoipa::path(put, path = "/templates", request_body = Template, responses((status = 200, body = Template)))]
+async fn publish_template(
+    State(app): Shared,
+    caller: Caller,
+    Body(mut template): Body<Template>,
+) -> Result<Json<Template>> {
+    caller.must_be(Role::Admin, &template.team)?;
+    app.config.team(&template.team).ok_or(Error::NotFound("team"))?;
+    template.name = checked_text("A template's name", &template.name, 1..=60)?;
+    template.description = checked_text("Its description", &template.description, 0..=500)?;
+    template.document.edit(&[Edit::remove("name"), Edit::remove("target")]);
+    template.policy().validate().map_err(Error::Invalid)?;
+    if let Some(open) =
+        template.locked.iter().find(|path| path.get(&template.document.values).is_some_and(Unresolved::within))
+    {
+        return Err(Error::Invalid(format!("{open} has no value to lock.")));
+    }
+    let mut db = app.store.begin().await?;
+    templates::put(&mut db, &template).await?;
+    Event { team: &template.team, ..Event::new(&caller.label(), "template.published", &template.name) }
+        .record(&mut db)
+        .await?;
+    db.commit().await?;
+    Ok(Json(template))
+}
+
+/// Remove a template
+#[utoipa::path(delete, path = "/templates/{team}/{name}", params(("team" = String, Path), ("name" = String, Path)), responses((status = 204)))]
+async fn remove_template(
+    State(app): Shared,
+    caller: Caller,
+    Path((team, name)): Path<(String, String)>,
+) -> Result<StatusCode> {
+    caller.must_be(Role::Admin, &team)?;
+    let mut db = app.store.begin().await?;
+    if !templates::remove(&mut db, &team, &name).await? {
+        return Err(Error::NotFound("template"));
+    }
+    Event { team: &team, ..Event::new(&caller.label(), "template.removed", &name) }.record(&mut db).await?;
+    db.commit().await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,49 @@
+//! Approving, asking for changes, and withdrawing.
+
+use super::rights::permit;
+use super::{Case, Change, SYSTEM};
+use crate::app::App;
+use crate::auth::Caller;
+use crate::error::{Result, checked_text};
+use crate::store::reviews;
+use poolsmith_core::wire::{Move, NewComment, State};
+
+pub async fn approve(app: &App, caller: &Caller, case: &mut Case, digest: &str) -> Result<()> {
+    permit(app, caller, case, Move::Approve)?;
+    case.must_have_digest(digest)?;
+    let lifetime = case.team(app)?.approval_lifetime();
+    let mut change = Change::begin(app, case).await?;
+    reviews::approve(&mut change.db, &case.record.summary, caller.id(), lifetime).await?;
+    case.record.summary.state = case.state_by_approvals(app, &mut change.db).await?;
+    let detail = format!("revision {}, digest {digest}", case.record.summary.revision);
+    change.commit(app, case, &caller.label(), "approved", &detail).await
+}
+
+pub async fn request_changes(app: &App, caller: &Caller, case: &mut Case, comment: NewComment) -> Result<()> {
+    permit(app, caller, case, Move::RequestChanges)?;
+    let comment = NewComment { body: checked_text("What to change", &comment.body, 1..=10_000)?, ..comment };
+    let mut change = Change::begin(app, case).await?;
+    reviews::void_approvals(&mut change.db, case.id()).await?;
+    reviews::add_comment(&mut change.db, &case.record.summary, caller.id(), &comment).await?;
+    case.record.summary.state = State::ChangesRequested;
+    change.commit(app, case, &caller.label(), "changes-requested", &comment.body).await
+}
+
+pub async fn withdraw(app: &App, caller: &Caller, case: &mut Case) -> Result<()> {
+    permit(app, caller, case, Move::Withdraw)?;
+    let change = Change::begin(app, case).await?;
+    case.record.summary.state = State::Withdrawn;
+    change.commit(app, case, &caller.label(), "withdrawn", "").await
+}
+
+/// For a proposal whose approvals may have lapsed.
+pub async fn reopen_if_unapproved(app: &App, case: &mut Case) -> Result<()> {
+    if case.state() != State::Approved
+        || case.state_by_approvals(app, &mut *app.store.db().await?).await? == State::Approved
+    {
+        return Ok(());
+    }
+    let change = Change::begin(app, case).await?;
+    case.record.summary.state = State::Open;
+    change.commit(app, case, SYSTEM, "reopened", "Its approvals no longer suffice.").await
+}

@@ -1,0 +1,205 @@
+//! New proposals and new revisions.
+
+use super::planning::{self, adopt};
+use super::rights::permit;
+use super::{Case, Change};
+use crate::app::App;
+use crate::apply::{Prepared, check_addressable};
+use crate::auth::Caller;
+use crate::cloud::{Cluster, ErrorKind};
+use crate::config::{Connection, Team};
+use crate::error::{Error, Result, checked_text};
+use crate::store::proposals::{self, Detail, Record};
+use crate::store::{reviews, templates};
+use poolsmith_core::document::Document;
+use poolsmith_core::plan::{self, Action};
+use poolsmith_core::rule::Policy;
+use poolsmith_core::text::{quoted, shown};
+use poolsmith_core::wire::{Draft, Intent, Move, NewProposal, ProposalSummary, Role, State};
+
+const MOST_REVISIONS: i64 = 200;
+
+pub async fn propose(app: &App, caller: &Caller, new: NewProposal) -> Result<Case> {
+    let connection = app.connection(&new.connection)?;
+    let (team, cluster) = team_for(app, caller, connection, &new).await?;
+    let (title, reason) =
+        (checked_text("The title", &new.title, 1..=200)?, checked_text("The reason", &new.reason, 0..=10_000)?);
+    let template = template_policy(app, team, &new).await?;
+    let policies: Vec<_> = team.policy.iter().chain(&template).cloned().collect();
+    let prepared = checked_plan(app, connection, &cluster.id, new.action, &new.draft, &policies).await?;
+
+    let summary = ProposalSummary {
+        id: 0,
+        title,
+        state: State::Open,
+        team: team.name.clone(),
+        connection: new.connection,
+        cluster_id: cluster.id,
+        cluster: cluster.name,
+        kind: new.draft.document.kind.name.to_owned(),
+        pool: String::new(),
+        action: prepared.plan.action,
+        impact: None,
+        author: caller.person.name.clone(),
+        revision: 0,
+        digest: String::new(),
+        updated_at: 0,
+    };
+    let plan = prepared.plan.clone();
+    let detail = Detail {
+        reason,
+        intent: new.action,
+        plan,
+        identity: None,
+        template,
+        conflict: None,
+        failure: None,
+        awaits_confirmation: false,
+    };
+    let mut case =
+        Case { record: Record { summary, detail, author_id: caller.id(), version: 0 }, revisions: Vec::new() };
+    let mut change = Change { db: app.store.begin().await? };
+    proposals::insert(&mut change.db, &mut case.record).await?;
+    add_revision(app, caller, &mut case, change, new.draft, prepared).await?;
+    Ok(case)
+}
+
+pub async fn revise(app: &App, caller: &Caller, case: &mut Case, draft: Draft) -> Result<()> {
+    permit(app, caller, case, Move::Revise)?;
+    let about = &case.record.summary;
+    if about.revision >= MOST_REVISIONS {
+        return Err(Error::Conflict(format!("A proposal has at most {MOST_REVISIONS} revisions. Start a new one.")));
+    }
+    if about.action != Action::Create && draft.document.name() != about.pool {
+        return Err(Error::Invalid(format!(
+            "This proposal is about the pool {}. Start a new one for another.",
+            quoted(&about.pool)
+        )));
+    }
+    let connection = app.connection(&about.connection)?;
+    if resolve(connection, &draft.document).await?.id != about.cluster_id {
+        return Err(Error::NotFound("cluster"));
+    }
+    let prepared =
+        checked_plan(app, connection, &about.cluster_id, case.record.detail.intent, &draft, &case.policies(app))
+            .await?;
+    let change = Change::begin(app, case).await?;
+    add_revision(app, caller, case, change, draft, prepared).await
+}
+
+async fn add_revision(
+    app: &App,
+    caller: &Caller,
+    case: &mut Case,
+    mut change: Change,
+    mut draft: Draft,
+    prepared: Prepared,
+) -> Result<()> {
+    if prepared.plan.action == Action::Delete {
+        draft.document = plan::edits_between(&prepared.plan.effective, &prepared.plan.effective);
+    }
+    draft.successor = prepared.plan.successor().map(str::to_owned);
+    adopt(&mut case.record, prepared);
+    case.record.summary.revision += 1;
+    (case.record.summary.state, case.record.detail.failure) = (State::Open, None);
+    reviews::add_revision(&mut change.db, &case.record.summary, caller.id(), &draft).await?;
+    reviews::void_approvals(&mut change.db, case.id()).await?;
+    case.revisions = reviews::revisions(&mut change.db, case.id()).await?;
+    case.record.summary.state = case.state_by_approvals(app, &mut change.db).await?;
+    let about = &case.record.summary;
+    let (action, detail) = (
+        if about.revision == 1 { "created" } else { "revised" },
+        format!("revision {}, digest {}", about.revision, about.digest),
+    );
+    change.commit(app, case, &caller.label(), action, &detail).await
+}
+
+/// A cluster that is missing and one that is out of reach look alike, so that neither can be probed for.
+async fn resolve(connection: &Connection, document: &Document) -> Result<Cluster> {
+    check_addressable(connection.cloud.as_ref(), document)?;
+    connection.cloud.cluster(document.target()).await.map_err(|error| match error.kind {
+        ErrorKind::NotFound | ErrorKind::Denied | ErrorKind::Refused => {
+            tracing::info!(connection = connection.name, %error, "a cluster cannot be resolved");
+            Error::NotFound("cluster")
+        }
+        _ => error.into(),
+    })
+}
+
+async fn team_for<'a>(
+    app: &'a App,
+    caller: &Caller,
+    connection: &Connection,
+    new: &NewProposal,
+) -> Result<(&'a Team, Cluster)> {
+    let wanted = |team: &&Team| team.uses(&connection.name) && new.team.as_ref().is_none_or(|name| *name == team.name);
+    let mut teams: Vec<_> = caller.teams(app, Role::Viewer).filter(wanted).collect();
+    if teams.is_empty() {
+        return Err(Error::NotFound("connection"));
+    }
+    let cluster = resolve(connection, &new.draft.document).await?;
+    teams.retain(|team| team.reaches(&connection.name, &cluster));
+    let team = teams
+        .iter()
+        .find(|team| caller.is(Role::Requester, &team.name))
+        .or(teams.first())
+        .ok_or(Error::NotFound("cluster"))?;
+    caller.must_be(Role::Requester, &team.name)?;
+    Ok((team, cluster))
+}
+
+async fn template_policy(app: &App, team: &Team, new: &NewProposal) -> Result<Option<Policy>> {
+    let Some(name) = &new.template else { return Ok(None) };
+    let all = templates::of_teams(&mut *app.store.db().await?, std::slice::from_ref(&team.name)).await?;
+    let template =
+        all.iter().find(|template| template.name == *name && template.document.kind == new.draft.document.kind);
+    Ok(Some(template.ok_or(Error::NotFound("template"))?.policy()))
+}
+
+/// The browser's verdict is a convenience. This one counts.
+async fn checked_plan(
+    app: &App,
+    connection: &Connection,
+    cluster_id: &str,
+    intent: Intent,
+    draft: &Draft,
+    policies: &[Policy],
+) -> Result<Prepared> {
+    let prepared =
+        planning::prepare(app, connection, intent, &draft.document, draft.successor.as_deref(), policies).await?;
+    let (plan, name) = (&prepared.plan, quoted(prepared.plan.name()));
+    if prepared.cluster.id != cluster_id {
+        return Err(Error::NotFound("cluster"));
+    }
+    match (draft.expect, &plan.live) {
+        (Some(Action::Create), Some(_)) => {
+            return Err(Error::Conflict(format!("The cluster has a pool {name} already. Choose another name.")));
+        }
+        (Some(Action::Update | Action::Replace), None) => {
+            return Err(Error::Conflict(format!("The pool {name} no longer exists.")));
+        }
+        _ => {}
+    }
+    if let Some((seen, live)) =
+        draft.based_on.as_ref().zip(plan.live.as_ref()).filter(|(seen, live)| seen.kind == live.kind)
+    {
+        let paths: Vec<_> = plan.changes.iter().map(|change| change.path.clone()).collect();
+        if let Some(moved) = plan::drift(seen, &live.masked(None))
+            .iter()
+            .find(|moved| paths.iter().any(|path| path.overlaps(&moved.path)))
+        {
+            let now = quoted(&shown(&moved.after));
+            return Err(Error::Conflict(format!(
+                "{} has become {now} since you opened the pool. Look at it again before you change it.",
+                moved.path
+            )));
+        }
+    }
+    if plan.report.has_errors() {
+        return Err(Error::Findings(prepared.plan.report.findings));
+    }
+    if plan.steps.is_empty() {
+        return Err(Error::Invalid(format!("The pool {name} is like this already, so there is nothing to propose.")));
+    }
+    Ok(prepared)
+}

@@ -1,0 +1,160 @@
+//! Proposals, each with its present plan.
+
+use super::{Db, Result, Select, from_json, to_json};
+use poolsmith_core::plan::Plan;
+use poolsmith_core::rule::Policy;
+use poolsmith_core::wire::{Failure, Intent, ProposalPage, ProposalSummary, State};
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+#[derive(Clone)]
+pub struct Record {
+    pub summary: ProposalSummary,
+    pub detail: Detail,
+    pub author_id: i64,
+    pub version: i64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Detail {
+    pub reason: String,
+    pub intent: Intent,
+    pub plan: Plan,
+    /// Of the live pool that the plan was made for.
+    pub identity: Option<String>,
+    /// The locks of the template that it started from.
+    pub template: Option<Policy>,
+    pub conflict: Option<String>,
+    pub failure: Option<Failure>,
+    pub awaits_confirmation: bool,
+}
+
+impl Record {
+    fn waits_for(&self) -> &'static str {
+        let blocked = self.detail.conflict.is_some() || self.detail.plan.report.has_errors();
+        match self.summary.state {
+            State::Open if !blocked => "reviewers",
+            State::Open | State::ChangesRequested | State::Approved | State::Failed | State::OutcomeUnknown => "author",
+            State::Applying if self.detail.awaits_confirmation => "author",
+            _ => "",
+        }
+    }
+
+    fn words(&self) -> String {
+        format!("{} {}", self.summary.title, self.summary.pool).to_lowercase()
+    }
+}
+
+/// Gives the record its id.
+pub async fn insert(db: &mut Db, record: &mut Record) -> Result<()> {
+    let sql = "INSERT INTO proposals (version, team, connection, cluster, state, author_id, waits_for, words, summary, detail) \
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id";
+    let about = &record.summary;
+    let query =
+        sqlx::query_scalar(sql).bind(record.version).bind(&about.team).bind(&about.connection).bind(&about.cluster_id);
+    let query = query.bind(about.state.name()).bind(record.author_id).bind(record.waits_for()).bind(record.words());
+    record.summary.id = query.bind(to_json(about)?).bind(to_json(&record.detail)?).fetch_one(db).await?;
+    Ok(())
+}
+
+/// Takes the row for this transaction. `false` if someone has changed it since it was read.
+pub async fn lock(db: &mut Db, record: &Record) -> Result<bool> {
+    let query = sqlx::query("UPDATE proposals SET version = version + 1 WHERE id = $1 AND version = $2");
+    Ok(query.bind(record.summary.id).bind(record.version).execute(db).await?.rows_affected() == 1)
+}
+
+/// After [`lock`] or [`insert`], in the same transaction.
+pub async fn save(db: &mut Db, record: &Record) -> Result<()> {
+    let sql = "UPDATE proposals SET state = $1, waits_for = $2, words = $3, summary = $4, detail = $5 WHERE id = $6";
+    let query = sqlx::query(sql).bind(record.summary.state.name()).bind(record.waits_for()).bind(record.words());
+    query
+        .bind(to_json(&record.summary)?)
+        .bind(to_json(&record.detail)?)
+        .bind(record.summary.id)
+        .execute(db)
+        .await
+        .map(drop)
+}
+
+fn summary(row: &AnyRow) -> Result<ProposalSummary> {
+    Ok(ProposalSummary { id: row.try_get("id")?, ..from_json(row, "summary")? })
+}
+
+pub async fn get(db: &mut Db, id: i64) -> Result<Option<Record>> {
+    let row = sqlx::query("SELECT id, version, author_id, summary, detail FROM proposals WHERE id = $1")
+        .bind(id)
+        .fetch_optional(db)
+        .await?;
+    let record = |row: AnyRow| {
+        Ok(Record {
+            summary: summary(&row)?,
+            detail: from_json(&row, "detail")?,
+            author_id: row.try_get("author_id")?,
+            version: row.try_get("version")?,
+        })
+    };
+    row.map(record).transpose()
+}
+
+#[derive(Default, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    pub state: Option<State>,
+    pub team: Option<String>,
+    pub connection: Option<String>,
+    /// A cluster's id
+    pub cluster: Option<String>,
+    /// Part of the title or of the pool's name
+    pub text: Option<String>,
+    /// Only the caller's own
+    pub mine: Option<bool>,
+    /// Only those that wait for the caller
+    pub inbox: Option<bool>,
+    /// The `next` of the page before
+    pub before: Option<i64>,
+    /// From 1 to 200; 50 by default
+    pub limit: Option<i64>,
+}
+
+/// Whose list it is.
+pub struct Reader {
+    pub id: i64,
+    pub teams: Vec<String>,
+    pub reviews_for: Vec<String>,
+}
+
+pub async fn page(db: &mut Db, filter: &Filter, reader: &Reader) -> Result<ProposalPage> {
+    // The concatenation keeps the planner on the newest rows, instead of sorting all of a team's.
+    let mut select = Select::new("SELECT id, summary FROM proposals p WHERE team || '' IN ");
+    select
+        .list(&reader.teams)
+        .and(" AND state = ", filter.state.map(State::name))
+        .and(" AND team = ", filter.team.as_deref());
+    select.and(" AND connection = ", filter.connection.as_deref()).and(" AND cluster = ", filter.cluster.as_deref());
+    select.and(" AND id < ", filter.before).and(" AND author_id = ", (filter.mine == Some(true)).then_some(reader.id));
+    if let Some(text) = &filter.text {
+        select.sql(" AND words LIKE ").containing(text);
+    }
+    if filter.inbox == Some(true) {
+        let wrote = "EXISTS (SELECT 1 FROM revisions r WHERE r.proposal_id = p.id AND r.author_id = ";
+        select.sql(" AND (waits_for = 'author' AND ").sql(wrote).bind(reader.id).sql(")");
+        select
+            .sql(" OR waits_for = 'reviewers' AND team IN ")
+            .list(&reader.reviews_for)
+            .sql(" AND NOT ")
+            .sql(wrote)
+            .bind(reader.id);
+        select
+            .sql(") AND NOT EXISTS (SELECT 1 FROM approvals a WHERE a.proposal_id = p.id AND a.person_id = ")
+            .bind(reader.id);
+        select.sql(" AND a.expires_at > ").bind(crate::clock::now()).sql("))");
+    }
+    let (rows, next) = select.page(filter.limit.unwrap_or(50).clamp(1, 200), db).await?;
+    Ok(ProposalPage { items: rows.iter().map(summary).collect::<Result<_>>()?, next })
+}
+
+pub async fn counts_by_state(db: &mut Db) -> Result<Vec<(String, i64)>> {
+    sqlx::query_as("SELECT state, COUNT(*) FROM proposals GROUP BY state").fetch_all(db).await
+}

@@ -1,0 +1,25 @@
+//! The starting points that teams publish.
+
+use super::{Db, Result, Select, from_json, to_json};
+use poolsmith_core::wire::Template;
+
+pub async fn of_teams(db: &mut Db, teams: &[String]) -> Result<Vec<Template>> {
+    let mut select = Select::new("SELECT template FROM templates WHERE team IN ");
+    select.list(teams).sql(" ORDER BY team, name");
+    select.fetch(db).await?.iter().map(|row| from_json(row, "template")).collect()
+}
+
+pub async fn put(db: &mut Db, template: &Template) -> Result<()> {
+    let sql = "INSERT INTO templates (team, name, template) VALUES ($1, $2, $3) ON CONFLICT (team, name) DO UPDATE SET template = $3";
+    sqlx::query(sql).bind(&template.team).bind(&template.name).bind(to_json(template)?).execute(db).await.map(drop)
+}
+
+pub async fn remove(db: &mut Db, team: &str, name: &str) -> Result<bool> {
+    Ok(sqlx::query("DELETE FROM templates WHERE team = $1 AND name = $2")
+        .bind(team)
+        .bind(name)
+        .execute(db)
+        .await?
+        .rows_affected()
+        == 1)
+}

@@ -1,0 +1,62 @@
+//! Background work: applies, webhooks, and clearing out what has expired.
+
+mod job;
+pub mod webhooks;
+
+use crate::app::App;
+use crate::error::Result;
+use crate::review::{self, Case};
+use crate::store::{credentials, deliveries, jobs, reviews};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tokio::task::JoinSet;
+
+/// Other replicas cannot wake this one, so it also looks by itself.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+const SWEEP_EVERY: Duration = Duration::from_secs(30);
+
+pub async fn run(app: Arc<App>) {
+    let (mut tasks, mut swept) = (JoinSet::new(), Instant::now());
+    let sleep = LONGEST_SLEEP.min(Duration::from_secs_f64(app.config.lease_seconds / 2.0));
+    while !app.stopping.is_cancelled() {
+        let mut outcome = start_due_work(&app, &mut tasks).await;
+        if swept.elapsed() > SWEEP_EVERY {
+            (outcome, swept) = (outcome.and(sweep(&app).await), Instant::now());
+        }
+        if let Err(error) = outcome {
+            tracing::error!(%error, "background work failed");
+        }
+        tokio::select! {
+            () = app.wake.notified() => {}
+            () = app.stopping.cancelled() => {}
+            () = tokio::time::sleep(sleep) => {}
+            Some(_) = tasks.join_next() => {}
+        }
+    }
+    while tasks.join_next().await.is_some() {}
+}
+
+async fn start_due_work(app: &Arc<App>, tasks: &mut JoinSet<()>) -> Result<()> {
+    let db = &mut *app.store.db().await?;
+    for claimed in jobs::claim_all(db, job::lease_length(app)).await? {
+        tasks.spawn(job::run(app.clone(), claimed));
+    }
+    for delivery in deliveries::due(db).await? {
+        if delivery.claim(db, webhooks::CLAIM_LENGTH).await? {
+            tasks.spawn(webhooks::deliver(app.clone(), delivery));
+        }
+    }
+    Ok(())
+}
+
+async fn sweep(app: &App) -> Result<()> {
+    app.limiter.sweep();
+    app.inventory.sweep();
+    credentials::forget_expired(&mut *app.store.db().await?).await?;
+    let lapsed = reviews::approved_with_expired_approvals(&mut *app.store.db().await?).await?;
+    for id in lapsed {
+        let mut case = Case::load(&mut *app.store.db().await?, id).await?;
+        review::reopen_if_unapproved(app, &mut case).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Tells the addresses in the config what happens to proposals, at least once each.
+
+use crate::app::App;
+use crate::clock::{self, Millis, SECOND};
+use crate::cloud::transport;
+use crate::config::{Webhook, WebhookFormat};
+use crate::review::SYSTEM;
+use crate::store::audit::Event;
+use crate::store::deliveries::{self, Delivery};
+use crate::store::{self, Db};
+use anyhow::{Context, ensure};
+use poolsmith_core::wire::ProposalSummary;
+use ring::hmac;
+use serde_json::json;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// With waits that triple from one second, about a day.
+const ATTEMPTS: i64 = 12;
+const TIMEOUT: Duration = Duration::from_secs(10);
+pub const CLAIM_LENGTH: Millis = 30 * SECOND;
+
+/// In the transaction of the change itself.
+pub async fn queue(app: &App, db: &mut Db, event: &Event<'_>, proposal: &ProposalSummary) -> store::Result<()> {
+    let url = app.link(&format!("proposals/{}", proposal.id));
+    let wants = |webhook: &&Webhook| webhook.teams.is_empty() || webhook.teams.contains(&proposal.team);
+    for webhook in app.config.webhooks.iter().filter(wants).filter(|_| event.action != "proposal.checked") {
+        let body = match webhook.format {
+            WebhookFormat::Json => {
+                json!({ "event": event.action, "actor": event.actor, "detail": event.detail, "at": clock::now(), "proposal": proposal, "url": url })
+            }
+            WebhookFormat::Slack => {
+                let what = event.action.trim_start_matches("proposal.").replace('-', " ");
+                let words = format!(
+                    "{} ({} in {}): {what} by {}",
+                    proposal.title, proposal.pool, proposal.cluster, event.actor
+                );
+                let escaped = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                json!({ "text": format!("{escaped} {url}"), "mrkdwn": false })
+            }
+        };
+        deliveries::queue(db, &webhook.name, &body.to_string()).await?;
+    }
+    Ok(())
+}
+
+pub async fn deliver(app: Arc<App>, delivery: Delivery) {
+    let outcome = send(&app, &delivery).await;
+    let result = if outcome.is_ok() { "delivered" } else { "failed" };
+    app.metrics.count("poolsmith_webhook_calls_total", &[("webhook", &delivery.webhook), ("outcome", result)]);
+    if let Err(error) = settle(&app, &delivery, outcome).await {
+        tracing::error!(%error, "a delivery was not settled");
+    }
+}
+
+async fn send(app: &App, delivery: &Delivery) -> anyhow::Result<()> {
+    let webhook = app
+        .config
+        .webhooks
+        .iter()
+        .find(|webhook| webhook.name == delivery.webhook)
+        .context("it is no longer in the config")?;
+    let url = transport::secure_url(&webhook.url.read(&app.environment)?).ok().context("its address is not usable")?;
+    let seconds = clock::now() / SECOND;
+    let mut request =
+        transport::client_for(&url)?.post(url).timeout(TIMEOUT).header("content-type", "application/json");
+    request = request.header("poolsmith-delivery", delivery.id).header("poolsmith-timestamp", seconds);
+    if let Some(secret) = &webhook.secret {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, secret.read(&app.environment)?.as_bytes());
+        let signature = hmac::sign(&key, format!("{seconds}.{}", delivery.body).as_bytes());
+        request = request.header("poolsmith-signature", format!("sha256={}", crate::secret::hex(signature.as_ref())));
+    }
+    let status = request.body(delivery.body.clone()).send().await.map_err(reqwest::Error::without_url)?.status();
+    ensure!(status.is_success(), "it answered {status}");
+    Ok(())
+}
+
+async fn settle(app: &App, delivery: &Delivery, outcome: anyhow::Result<()>) -> store::Result<()> {
+    let db = &mut *app.store.db().await?;
+    match outcome {
+        Err(_) if delivery.attempts + 1 < ATTEMPTS => {
+            return delivery.retry_in(db, SECOND * 3_i64.pow(delivery.attempts as u32)).await;
+        }
+        Err(error) => {
+            Event::new(SYSTEM, "webhook.abandoned", &format!("{}: {error}", delivery.webhook)).record(db).await?
+        }
+        Ok(()) => {}
+    }
+    delivery.remove(db).await
+}
