@@ -1,1 +1,8 @@
 //! OKE against what its makers published.
+
+mod landing_zone;
+#[path = "../../../server/tests/oke/pools.rs"]
+mod pools;
+mod recordings;
+mod schema;
+mod signing;

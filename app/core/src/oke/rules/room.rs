@@ -77,7 +77,7 @@ pub static DELETION: &[Rule] = &[Rule {
     id: "oke/deleting-last-pool",
     severity: Severity::Warning,
     explanation: "OKE lets the last pool go, but then nothing runs CoreDNS or any workload.",
-    source: docs!("ContEng/Tasks/contengdeletingnodepool"),
+    source: docs!("ContEng/Tasks/delete-node-pool"),
     examples: Examples::new("{name: a}", "{name: b}").context("{nodePools: [{name: a, nodeConfigDetails: {size: 3}}]}"),
     check: |pool, out| {
         pool.need("/nodePools", "the cluster's other pools")?;
