@@ -8,6 +8,7 @@ mod faults;
 mod lifecycle;
 #[path = "../support/mod.rs"]
 mod support;
+mod trials;
 
 use poolsmith_sandbox::aks::PROD;
 use serde_json::Value;

@@ -110,6 +110,11 @@ pub fn live_pools<'a>(pool: &Subject<'a>) -> impl Iterator<Item = View<'a>> + us
     items(&of(pool)["agentPoolProfiles"]).iter().map(View::new)
 }
 
+/// The pool as it is now. A check has no live document, but the cluster's reply may list the pool.
+pub fn existing<'a>(pool: &Subject<'a>) -> Option<View<'a>> {
+    pool.live().or_else(|| live_pools(pool).find(|live| live.holder["name"] == pool.document.name()))
+}
+
 /// The cluster's other pools, and those planned beside this one. A planned pool stands in for its live self.
 pub fn other_pools<'a>(pool: &Subject<'a>) -> Vec<View<'a>> {
     let planned = pool.facts.companions;

@@ -97,6 +97,13 @@ fn the_subscriptions_own_facts_win_over_the_catalog() {
 }
 
 #[test]
+fn a_pool_that_the_cluster_lists_is_checked_as_an_update() {
+    let context = value("{cluster: {properties: {agentPoolProfiles: [{name: work, orchestratorVersion: '1.36'}]}}}");
+    assert_eq!(refusals("{enableAutoScaling: true, count: 1, minCount: 3, maxCount: 5}", &context), [""; 0]);
+    assert_eq!(refusals("{orchestratorVersion: '1.35'}", &context), ["aks/version-downgrade orchestratorVersion"]);
+}
+
+#[test]
 fn a_rule_without_its_facts_is_not_checked() {
     let partial = json!({ "cluster": { "properties": { "kubernetesVersion": "1.35" } } });
     let report = check(&pool("{name: win, osType: Windows, osSKU: Windows2022}"), &partial);

@@ -72,6 +72,7 @@ fn what_a_tool_cannot_say_is_named() {
     for (format, values, wanted) in [
         (Format::Terraform, "{osType: Windows, osSKU: Windows2025}", "osSKU"),
         (Format::Terraform, "{mode: Gateway}", "mode"),
+        (Format::Terraform, "{workloadRuntime: KataVmIsolation}", "workloadRuntime"),
         (
             Format::Terraform,
             "{securityProfile: {enableVTPM: true, sshAccess: localuser}}",

@@ -105,6 +105,7 @@ pub static RULES: &[Rule] = &[
             {
                 out.add(&KUBELET_DISK, format!("{} has no temporary disk.", size.name()), "")
                     .related(&VM_SIZE)
+                    .warning_if(size.local_gib().is_some() && !size.lacks("ephemeral"))
                     .fix("Use the OS disk", [Edit::set(&KUBELET_DISK, "OS")]);
             }
             Ok(())

@@ -173,8 +173,7 @@ pub static RULES: &[Rule] = &[
         source: docs!("use-system-pools"),
         examples: Examples::new("{name: main, mode: User}", "{name: main, mode: System}").context(ONE_SYSTEM_POOL),
         check: |pool, out| {
-            let own = || cluster::live_pools(pool).find(|live| live.holder["name"] == pool.document.name());
-            if pool.live().or_else(own).is_some_and(|live| live.known(&MODE) == Some("System")) && !is_system(pool)? {
+            if cluster::existing(pool).is_some_and(|live| live.known(&MODE) == Some("System")) && !is_system(pool)? {
                 require_other_system_pool(pool, out)?;
             }
             Ok(())

@@ -46,11 +46,19 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "aks/malformed-tag",
         severity: Severity::Error,
-        explanation: "Azure limits the length of a tag, and keeps some characters out of its name.",
+        explanation: "Azure limits the number and length of tags, and keeps some characters out of their names.",
         source: docs!("use-tags"),
         examples: Examples::new("{tags: {\"cost%\": high}}", "{tags: {cost: \"100%\"}}"),
         check: |pool, out| {
-            for (key, value) in pool.get(&TAGS)?.unwrap_or_default() {
+            let tags = pool.get(&TAGS)?.unwrap_or_default();
+            if tags.len() > 50 {
+                out.add(
+                    &TAGS,
+                    "A scale set holds at most 50 tags.",
+                    format!("There are {}, and AKS adds its own.", tags.len()),
+                );
+            }
+            for (key, value) in tags {
                 let path = Path::from(&TAGS).key(key);
                 if key.is_empty() || key.chars().count() > 512 || key.contains(['<', '>', '%', '&', '?', '\\']) {
                     out.add(

@@ -40,7 +40,13 @@ pub static RULES: &[Rule] = &[
                     out.add(key, title, format!("The cluster's nodes are in {}.", quoted(id::last_name(network))));
                 }
             }
-            own.ok_or_else(|| Skip::needs("the cluster's subnet"))?;
+            cluster::live_pools(pool).next().ok_or_else(|| Skip::needs("the cluster's subnet"))?;
+            if own.is_none() {
+                let detail = "Its pools name no subnet, so AKS manages its network and may refuse yours.";
+                out.add(&NODE_SUBNET, "The cluster seems to have a network of its own.", detail)
+                    .warning_if(true)
+                    .fix("Remove it", [Edit::remove(&NODE_SUBNET)]);
+            }
             Ok(())
         },
     },

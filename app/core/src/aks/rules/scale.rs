@@ -86,7 +86,7 @@ pub static RULES: &[Rule] = &[
             "{enableAutoScaling: true, count: 3, minCount: 3, maxCount: 6}",
         ),
         check: |pool, out| {
-            if pool.live().is_some() || pool.get(&AUTOSCALE)? != Some(true) || is_stopped(pool) {
+            if cluster::existing(pool).is_some() || pool.get(&AUTOSCALE)? != Some(true) || is_stopped(pool) {
                 return Ok(());
             }
             if let (Some(count), Some(min), Some(max)) =

@@ -62,7 +62,7 @@ pub static RULES: &[Rule] = &[
         examples: Examples::new("{orchestratorVersion: \"1.35\"}", "{orchestratorVersion: \"1.37\"}")
             .live("{orchestratorVersion: \"1.36\"}"),
         check: |pool, out| {
-            let before = pool.live().and_then(|live| Version::parse(live.known(&VERSION)?));
+            let before = cluster::existing(pool).and_then(|live| Version::parse(live.known(&VERSION)?));
             if let Some((version, before)) = asked(pool)?.zip(before)
                 && version.compare(before).is_lt()
             {
@@ -84,7 +84,7 @@ pub static RULES: &[Rule] = &[
         examples: Examples::new("{orchestratorVersion: \"1.37\"}", "{orchestratorVersion: \"1.36\"}")
             .live("{orchestratorVersion: \"1.35\"}"),
         check: |pool, out| {
-            let before = pool.live().and_then(|live| Version::parse(live.known(&VERSION)?));
+            let before = cluster::existing(pool).and_then(|live| Version::parse(live.known(&VERSION)?));
             if let Some((version, before)) = asked(pool)?.zip(before)
                 && before.minors_behind(version) > 1
                 && has_long_term_support(pool) != Some(true)

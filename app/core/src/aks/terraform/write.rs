@@ -8,6 +8,7 @@ use crate::document::unresolved::{Piece, from_pieces};
 use crate::document::{Syntax, Unresolved};
 use crate::field::{Field, Key, Mapping, Text, View};
 use crate::format::Writing;
+use crate::text::join;
 use serde_json::{Map, Value, json};
 
 pub fn write(out: &mut Writing) {
@@ -19,6 +20,19 @@ pub fn write(out: &mut Writing) {
     disk(out);
     network(out);
     kernel(out);
+    ignored_changes(out);
+}
+
+/// Differences that a plan would show, though the pool is as it should be.
+fn ignored_changes(out: &mut Writing) {
+    let pool = out.pool;
+    let autoscaled = autoscales(pool) && pool.given_value(&COUNT).is_some();
+    // The provider reads a missing cpuCfsQuota as false, and would rebuild an adopted pool to turn it on.
+    let misread = out.has(KUBELET_BLOCK) && pool.given_value(&CFS_QUOTA).is_none();
+    let ignored = [autoscaled.then_some("node_count"), misread.then_some("kubelet_config[0].cpu_cfs_quota_enabled")];
+    if autoscaled || misread {
+        out.set_code("lifecycle.ignore_changes", &format!("[{}]", join(ignored.into_iter().flatten(), ", ")));
+    }
 }
 
 fn argument(field: &Field) -> &'static str {
@@ -56,8 +70,11 @@ fn cluster_id(pool: &View) -> Value {
 }
 
 fn refused_choices(out: &mut Writing) {
-    let refused: [(&'static Key<Text>, &[&str]); 2] =
-        [(&MODE, &["Gateway"]), (&OS_SKU, &["AzureContainerLinux", "CBLMariner", "Windows2025"])];
+    let refused: [(&'static Key<Text>, &[&str]); 3] = [
+        (&MODE, &["Gateway"]),
+        (&RUNTIME, &["KataVmIsolation"]),
+        (&OS_SKU, &["AzureContainerLinux", "CBLMariner", "Windows2025"]),
+    ];
     for (key, values) in refused {
         if let Some(value) = out.pool.known(key).filter(|value| values.contains(value)) {
             leave_out(out, key, &format!("The provider does not take {value}."));
@@ -80,8 +97,6 @@ fn scale(out: &mut Writing) {
         if let Some(count) = pool.effective_value(&COUNT) {
             out.set(argument(&COUNT), count, &COUNT);
         }
-    } else if autoscales(pool) && pool.given_value(&COUNT).is_some() {
-        out.set_code("lifecycle.ignore_changes", "[node_count]");
     }
 }
 
