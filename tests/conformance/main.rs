@@ -7,3 +7,4 @@ mod oke;
 mod outside;
 #[path = "../../server/tests/support/mod.rs"]
 mod support;
+mod tofu;

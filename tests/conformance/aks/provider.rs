@@ -1,8 +1,8 @@
 //! The real azurerm provider as the judge of our exports, our predictions and our sandbox.
 
-use super::tofu::{Tofu, isolated};
 use super::{trials, varied};
 use crate::support::{CATALOGS, Rig};
+use crate::tofu::{Tofu, isolated};
 use poolsmith::apply::Outcome;
 use poolsmith::cloud;
 use poolsmith_core::aks::NODE_POOL;
@@ -46,9 +46,13 @@ async fn start() -> (Rig, Tofu) {
     (Rig { sandbox, cloud, target }, tofu)
 }
 
-fn exported(pool: &Document, adopt: bool) -> String {
+fn adopted(pool: &Document) -> String {
+    exported(pool, &Value::Null, true)
+}
+
+fn exported(pool: &Document, context: &Value, adopt: bool) -> String {
     let catalog = CATALOGS.get("aks");
-    let facts = Facts { catalog: catalog.as_deref(), ..Facts::default() };
+    let facts = Facts { context, catalog: catalog.as_deref(), ..Facts::default() };
     let export = format::export(
         pool,
         &facts,
@@ -107,7 +111,11 @@ async fn either_road_leaves_the_same_pool() {
     for pool in &ours {
         assert_eq!(rig.apply(pool).await, Outcome::Applied);
     }
-    tofu.write(&theirs.iter().map(|pool| exported(pool, false)).collect::<String>());
+    let mut resources = String::new();
+    for pool in &theirs {
+        resources += &exported(pool, &rig.cloud.context(pool.target(), None).await.unwrap(), false);
+    }
+    tofu.write(&resources);
     assert_eq!(tofu.carry_out("apply").await, BTreeMap::new());
     let pairs = ours.iter().zip(&theirs).map(|(one, other)| (stored(&rig, one).unwrap(), stored(&rig, other).unwrap()));
     let found: BTreeSet<_> = pairs.flat_map(|(one, other)| differences("", &one, &other)).collect();
@@ -137,7 +145,7 @@ async fn adopting_a_pool_changes_nothing() {
     for pool in varied::pools(&rig, "p") {
         assert_eq!(rig.apply(&pool).await, Outcome::Applied);
         let live = rig.cloud.pool(pool.target(), pool.name(), None).await.unwrap().unwrap();
-        resources.push(exported(&live.document, true));
+        resources.push(adopted(&live.document));
     }
     tofu.write(&resources.concat());
     assert_nothing_planned(&tofu, resources.len()).await;
@@ -165,11 +173,11 @@ async fn terraform_rebuilds_a_pool_exactly_where_we_say() {
         let foretold = changes.iter().any(|change| change.impact == Impact::Replaces || change.terraform_replaces);
         trials.insert(name, (field.path, foretold, effective));
     }
-    tofu.write(&trials.values().map(|(.., pool)| exported(pool, true)).collect::<String>());
+    tofu.write(&trials.values().map(|(.., pool)| adopted(pool)).collect::<String>());
     let plan = tofu.plan().await;
     let is_update = |name: &String| plan[name]["actions"] == json!(["update"]);
     let updates = trials.iter().filter(|(name, _)| is_update(name));
-    tofu.write(&updates.map(|(_, (.., pool))| exported(pool, true)).collect::<String>());
+    tofu.write(&updates.map(|(_, (.., pool))| adopted(pool)).collect::<String>());
     let refused = tofu.carry_out("apply").await;
     assert!(refused.values().all(|error| error.contains("temporary_name_for_rotation")), "{refused:#?}");
 

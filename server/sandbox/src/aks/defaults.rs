@@ -22,7 +22,7 @@ pub fn fill(pool: &mut Value, cluster: &Cluster) {
     let defaults = json!({
         "count": 1, "vmSize": "Standard_D4ds_v5", "mode": "User", "type": "VirtualMachineScaleSets",
         "osType": "Linux", "osSKU": if windows { default_windows } else { "Ubuntu" },
-        "kubeletDiskType": "OS", "workloadRuntime": "OCIContainer", "scaleDownMode": "Delete",
+        "kubeletDiskType": "OS", "scaleDownMode": "Delete",
         "maxPods": max_pods, "orchestratorVersion": cluster.version,
         "enableAutoScaling": false, "enableNodePublicIP": false, "enableEncryptionAtHost": false,
         "enableUltraSSD": false, "enableFIPS": false,

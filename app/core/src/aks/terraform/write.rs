@@ -3,7 +3,7 @@
 use super::{CLUSTER_ID, IP_TAG_MAP, KUBELET_BLOCK, OUTBOUND_NAT, ZERO_IS_DROPPED};
 use crate::aks::fields::*;
 use crate::aks::size::Size;
-use crate::aks::{added, id, nodes};
+use crate::aks::{added, cluster, id, nodes};
 use crate::document::unresolved::{Piece, from_pieces};
 use crate::document::{Syntax, Unresolved};
 use crate::field::{Field, Key, Mapping, Text, View};
@@ -14,6 +14,7 @@ use serde_json::{Map, Value, json};
 pub fn write(out: &mut Writing) {
     out.set(CLUSTER_ID, cluster_id(out.pool), &CLUSTER);
     refused_choices(out);
+    ids(out);
     scale(out);
     spot(out);
     upgrades(out);
@@ -80,9 +81,14 @@ fn refused_choices(out: &mut Writing) {
             leave_out(out, key, &format!("The provider does not take {value}."));
         }
     }
-    // Unlike Azure, the provider minds the case of an id.
+}
+
+/// Unlike Azure, the provider minds the case of an id. It would also rebuild a pool to undo an inherited subnet.
+fn ids(out: &mut Writing) {
+    let pool = out.pool;
+    let inherited = cluster::default_subnet(pool).filter(|_| pool.given_value(&NODE_SUBNET).is_none());
     for key in [&NODE_SUBNET, &POD_SUBNET, &PROXIMITY_GROUP, &RESERVATION_GROUP, &HOST_GROUP, &SNAPSHOT] {
-        if let Some(id) = out.pool.known(key) {
+        if let Some(id) = pool.known(key).or(inherited.filter(|_| key.path == NODE_SUBNET.path)) {
             out.set(argument(key), id.replace("/resourcegroups/", "/resourceGroups/"), key);
         }
     }

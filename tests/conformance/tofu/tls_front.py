@@ -15,10 +15,10 @@ PUBLIC = "https://localhost:8443"
 class Forward(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
-    def forward(self):
+    def forward(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         sandbox = http.client.HTTPConnection(SANDBOX.removeprefix("http://"))
-        sandbox.request(self.command, self.path, body or None, dict(self.headers))
+        sandbox.request(self.command, self.path, body or None, dict(self.headers.items()))
         reply = sandbox.getresponse()
         content = reply.read().replace(SANDBOX.encode(), PUBLIC.encode())
         sandbox.close()
@@ -26,7 +26,7 @@ class Forward(http.server.BaseHTTPRequestHandler):
         for name, value in reply.getheaders():
             if name not in ("content-length", "transfer-encoding"):
                 self.send_header(name, value.replace(SANDBOX, PUBLIC))
-        self.send_header("content-length", len(content))
+        self.send_header("content-length", str(len(content)))
         self.end_headers()
         self.wfile.write(content)
 
