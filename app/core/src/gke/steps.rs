@@ -2,7 +2,7 @@
 
 use super::fields::*;
 use super::{added, api};
-use crate::document::{Document, Edit, Path};
+use crate::document::{Document, Edit, Path, Segment};
 use crate::field::Type;
 use crate::kind::{Planner, Work};
 use crate::plan::{Action, Change, Step};
@@ -81,11 +81,9 @@ impl Planner for Steps {
     fn steps(&self, work: &Work) -> Vec<Step> {
         match work {
             Work::Create(pool) => {
-                let mut sent = (*pool).clone();
                 // A live pool reports the block of the range that it uses, which only a new range may be given.
-                if !pool.view().applies(&POD_BLOCK) {
-                    sent.edit(&[Edit::remove(&POD_BLOCK)]);
-                }
+                let mut sent = (*pool).clone();
+                self.prepare_copy(&mut sent);
                 vec![Step::new(
                     Action::Create,
                     pool,
@@ -100,11 +98,8 @@ impl Planner for Steps {
     }
 
     fn prepare_copy(&self, copy: &mut Document) {
-        // Two ranges cannot have one name or block: the copy shares the original's range, or gets a new one of its own.
-        if copy.view().known(&CREATE_POD_RANGE) == Some(true) {
-            let size = copy.view().known(&POD_BLOCK).and_then(|block| Some(format!("/{}", block.split_once('/')?.1)));
-            copy.edit(&[Edit::remove(&POD_RANGE), Edit::set(&POD_BLOCK, size)]);
-        } else {
+        // The copy shares the original's range by name, unless its author asks for a new one.
+        if !copy.view().applies(&POD_BLOCK) {
             copy.edit(&[Edit::remove(&POD_BLOCK)]);
         }
     }
@@ -132,7 +127,9 @@ pub fn update_request(step: &Step, live: &Document, reply: &Value) -> Value {
         if changed.is_empty() || changed.contains(&Path::default()) {
             continue;
         }
-        for path in changed {
+        for mut path in changed {
+            // A switch takes the settings beside it along.
+            path.0.pop_if(|last| matches!(last, Segment::Key(name) if name == "enabled"));
             match path.get(planned) {
                 Some(value) => path.set(&mut merged, value.clone()),
                 None => drop(path.remove(&mut merged)),
@@ -151,6 +148,10 @@ fn updates(after: &Document, changes: &[Change]) -> Vec<Step> {
         if let Some(value) = after.view().effective_value(field) {
             Path::from(field).set(&mut wanted, value);
         }
+    }
+    // GKE refuses even an empty message beside swap that is off.
+    if let Some(swap) = wanted.pointer_mut("/config/linuxNodeConfig/swapConfig").filter(|swap| swap["enabled"] != true) {
+        *swap = json!({ "enabled": false });
     }
     let mut left: Vec<_> = changes.iter().collect();
     let (mut first, mut steps) = (Vec::new(), Vec::new());

@@ -44,6 +44,16 @@ impl Cluster {
         found.ok_or_else(|| Error::not_found(&format!("node pool \"{name}\" not found")))
     }
 
+    /// A range that a pool creates becomes part of the subnet.
+    pub fn add_range_of(&mut self, pool: &Pool) {
+        let network = &pool.resource["networkConfig"];
+        let range = json!({ "rangeName": network["podRange"], "ipCidrRange": network["podIpv4CidrBlock"] });
+        if let Some(ranges) = self.subnet["secondaryIpRanges"].as_array_mut().filter(|ranges| !ranges.contains(&range))
+        {
+            ranges.push(range);
+        }
+    }
+
     pub fn show(&self, origin: &str) -> Value {
         let mut shown = self.resource.clone();
         shown["selfLink"] = self.link(origin, PROJECT).into();

@@ -81,6 +81,7 @@ impl Gke {
         self.ensure_idle(index, &name)?;
         let pool = defaults::new_pool(cluster, asked, &fingerprint(&request.now.to_string(), 4));
         mistakes::check(cluster, &pool)?;
+        self.clusters[index].add_range_of(&pool);
         Ok(self.start(request, operation::CREATE, index, &name, Some(pool)))
     }
 

@@ -15,7 +15,7 @@ use super::shape::Shape;
 use super::size::{Size, zone_count};
 use super::{added, cluster};
 use crate::document::Edit;
-use crate::estimate::{Estimate, MachineOption, Nodes, Scheduling, Taint};
+use crate::estimate::{Estimate, MachineOption, Nodes, Scheduling, Taint, Workload};
 use crate::field::Field;
 use crate::kind::Advisor;
 use crate::rule::{Context, Subject, Version};
@@ -47,6 +47,11 @@ impl Advisor for Advice {
 
     fn machine_inputs(&self) -> &'static [&'static Field] {
         &machines::INPUTS
+    }
+
+    /// Who asks for a GPU does not mean an eighth of one.
+    fn machines_for(&self, pool: &Subject, _workload: &Workload) -> Vec<MachineOption> {
+        machines::options(pool).into_iter().filter(|machine| machine.gpus.fract() == 0.0).collect()
     }
 
     /// Totals fit a workload more closely than whole multiples of the zones.

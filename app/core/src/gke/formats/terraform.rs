@@ -219,10 +219,10 @@ fn read_identity(resource: &mut Reading) {
 }
 
 fn read_scale(resource: &mut Reading) {
-    match resource.get_as("autoscaling", Type::Any) {
-        Some(unknown) if Unresolved::of(&unknown).is_some() => resource.set(&AUTOSCALING, unknown, "autoscaling"),
-        _ if resource.has("autoscaling") => resource.set(&AUTOSCALING, true, "autoscaling"),
-        _ => {}
+    // The provider has no `enabled`, so it has a value only under a block that is unresolved as a whole.
+    if resource.has("autoscaling") {
+        let enabled = resource.get("autoscaling.enabled").filter(|block| Unresolved::of(block).is_some());
+        resource.set(&AUTOSCALING, enabled.unwrap_or(true.into()), "autoscaling");
     }
     let [initial, current] = ["initial_node_count", "node_count"].map(|name| resource.get_as(name, Type::Int));
     let nonzero = |count: &Option<Value>| count.as_ref().and_then(Value::as_i64).is_some_and(|count| count != 0);

@@ -102,22 +102,29 @@ fn invalid_pod_range(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
             "Use up to 63 lower-case letters, digits and hyphens.",
         );
     }
+    let exists = |name: &&str| estimate::secondary_ranges(pool).into_iter().flatten().any(|(known, _)| known == *name);
+    if creates_range(pool)?
+        && let Some(name) = pool.get(&POD_RANGE)?.filter(exists)
+    {
+        out.add(
+            &POD_RANGE,
+            format!("The subnet has a range {} already.", quoted(name)),
+            "Use it, or give the new one another name.",
+        )
+        .related(&CREATE_POD_RANGE)
+        .fix("Use the existing range", [Edit::remove(&CREATE_POD_RANGE), Edit::remove(&POD_BLOCK)]);
+        return Ok(());
+    }
     let Some(text) = pool.get(&POD_BLOCK)? else { return Ok(()) };
     let Some(block) = cidr::parse(&if text.starts_with('/') { format!("0.0.0.0{text}") } else { text.to_owned() })
     else {
         out.add(&POD_BLOCK, format!("{} is not an address range.", quoted(text)), POD_BLOCK.help);
         return Ok(());
     };
-    if pool.get(&CREATE_POD_RANGE)? != Some(true) || pool.live().is_some() {
+    if !creates_range(pool)? {
         return Ok(());
     }
-    let own = pool.known(&POD_RANGE);
-    let mut taken: Vec<_> = estimate::secondary_ranges(pool)
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| Some(*name) != own)
-        .map(|(_, block)| block)
-        .collect();
+    let mut taken: Vec<_> = estimate::secondary_ranges(pool).into_iter().flatten().map(|(_, block)| block).collect();
     taken.extend(
         ["clusterIpv4CidrBlock", "servicesIpv4CidrBlock"]
             .iter()
@@ -217,4 +224,11 @@ fn needs_gvnic(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
         }
     }
     Ok(())
+}
+
+/// Once the pool exists, so does its range.
+fn creates_range(pool: &Subject) -> Result<bool, Skip> {
+    let exists =
+        cluster::items(pool.fact("/cluster/nodePools")).iter().any(|live| live["name"] == pool.document.name());
+    Ok(pool.get(&CREATE_POD_RANGE)? == Some(true) && pool.live().is_none() && !exists)
 }

@@ -1,0 +1,45 @@
+//! Reads `samples.txt`.
+#![allow(dead_code, reason = "the conformance tests use another share of it")]
+
+use crate::support::Rig;
+use poolsmith_core::document::{Document, Path};
+use poolsmith_core::format::yaml;
+use serde_json::{Value, json};
+
+/// It follows no release channel, so its pools may turn off automatic upgrades.
+pub const CLUSTER: &str = "staging-ew4";
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub pool: &'static str,
+    pub change: &'static str,
+}
+
+pub fn all() -> Vec<Sample> {
+    let mut pool = "";
+    let lines = include_str!("samples.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let sample = |line: &'static str| {
+        pool = line.strip_prefix("pool ").unwrap_or(pool);
+        (!line.starts_with("pool ")).then_some(Sample { pool, change: line })
+    };
+    lines.filter_map(sample).collect()
+}
+
+pub fn target() -> Value {
+    json!({ "project": poolsmith_sandbox::gke::PROJECT, "location": "europe-west4-a", "cluster": CLUSTER })
+}
+
+pub async fn rig() -> Rig {
+    Rig { target: target(), ..Rig::start("gke").await }
+}
+
+impl Sample {
+    /// `base` with the change in it. A null stays, as it asks for the default.
+    pub fn applied_to(&self, mut base: Document) -> Document {
+        for (path, value) in self.change.split(" & ").map(|edit| edit.split_once(" = ").unwrap()) {
+            Path::from(path).set(&mut base.values, yaml::parse(&format!("[{value}]")).unwrap()[0].take());
+        }
+        base.normalise().unwrap();
+        base
+    }
+}
