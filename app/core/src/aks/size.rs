@@ -55,7 +55,7 @@ impl<'a> Size<'a> {
         &self.machine.name
     }
 
-    /// Whether the size is known to be without a feature: `ephemeral`, `hostEncryption`, `spot`, `premiumDisks`, `gen2`.
+    /// Whether the size is known to lack a feature: `ephemeral`, `hostEncryption`, `spot`, `premiumDisks`, `gen2`.
     pub fn lacks(&self, feature: &str) -> bool {
         self.machine.traits[feature] == false
     }

@@ -85,6 +85,7 @@ fn sku(size: &Size, location: &str) -> Value {
     // Azure leaves a capability out rather than report zero.
     let optional = [("CachedDiskBytes", size.cache_gib << 30), ("GPUs", size.gpus)];
     capabilities.extend(optional.into_iter().filter(|(_, n)| *n > 0).map(|(name, n)| (name, n.to_string())));
+    let capabilities = capabilities.iter().map(|(name, value)| json!({ "name": name, "value": value }));
     json!({
         "resourceType": "virtualMachines",
         "name": size.name,
@@ -92,7 +93,7 @@ fn sku(size: &Size, location: &str) -> Value {
         "family": size.family,
         "locations": [location],
         "locationInfo": [{ "location": location, "zones": size.zones, "zoneDetails": [] }],
-        "capabilities": capabilities.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect::<Vec<_>>(),
+        "capabilities": capabilities.collect::<Value>(),
         "restrictions": [],
     })
 }

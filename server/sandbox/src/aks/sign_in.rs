@@ -73,7 +73,9 @@ pub fn managed_identity_token(request: &Request) -> Reply {
     let expires_on = (request.now.as_second() + LIFETIME_SECONDS).to_string();
     Reply::json(
         200,
-        json!({ "access_token": issued_token(), "expires_on": expires_on, "resource": resource, "token_type": "Bearer" }),
+        json!({
+            "access_token": issued_token(), "expires_on": expires_on, "resource": resource, "token_type": "Bearer",
+        }),
     )
 }
 

@@ -72,8 +72,8 @@ impl Aks {
                     .extend(readable("subnet", async { self.arm.get(self.arm.url(id, NETWORK_VERSION)?).await }.await));
             }
         }
-        let trimmed = |subnet: &Value| json!({ "id": subnet["id"], "properties": only(&subnet["properties"], "addressPrefix addressPrefixes") });
-        subnets.iter().map(trimmed).collect()
+        let ranges = |subnet: &Value| only(&subnet["properties"], "addressPrefix addressPrefixes");
+        subnets.iter().map(|subnet| json!({ "id": subnet["id"], "properties": ranges(subnet) })).collect()
     }
 
     async fn usages(&self, location: &str) -> Result<Vec<Value>> {

@@ -12,7 +12,8 @@ section! {
         .required().impact(Impact::Replaces).tools("name");
     SUBSCRIPTION: Text = Key::new("target.subscription", "Subscription", "The id of the cluster's subscription.")
         .any_case().terraform_hook(&["kubernetes_cluster_id"]).ansible("subscription_id");
-    RESOURCE_GROUP: Text = Key::new("target.resourceGroup", "Resource group", "The cluster's own, not that of its nodes.")
+    RESOURCE_GROUP: Text = Key::new("target.resourceGroup", "Resource group",
+        "The cluster's own, not that of its nodes.")
         .any_case().terraform_hook(&["kubernetes_cluster_id"]).ansible("resource_group");
     CLUSTER: Text = Key::new("target.cluster", "Cluster", "The name of the managed cluster.")
         .any_case().terraform_hook(&["kubernetes_cluster_id"]).ansible("cluster_name");
@@ -40,6 +41,7 @@ section! {
         .impact(Impact::Replaces).no_terraform().ansible("type_properties_type");
     POWER: Text = Key::new("powerState.code", "Power", "A stopped pool keeps its settings and has no nodes to pay for.")
         .advanced().any_case().choices(&[("Running", "Running"), ("Stopped", "Stopped")]).default_text("Running")
-        .impact(Impact::RemovesNodes).impact_when(|_, new| if is_stopped(new) { Impact::RemovesNodes } else { Impact::InPlace })
+        .impact(Impact::RemovesNodes)
+        .impact_when(|_, new| if is_stopped(new) { Impact::RemovesNodes } else { Impact::InPlace })
         .no_terraform().ansible("power_state.code");
 }

@@ -20,7 +20,8 @@ section! {
     SYSCTLS, FormStep::Kernel, "Sysctls";
     SOMAXCONN: Int = sysctl!("netCoreSomaxconn", "net.core.somaxconn", "net_core_somaxconn",
         "Connections that may wait on a listening socket.").range(4096, 3_240_000);
-    NETDEV_BACKLOG: Int = sysctl!("netCoreNetdevMaxBacklog", "net.core.netdev_max_backlog", "net_core_netdev_max_backlog",
+    NETDEV_BACKLOG: Int = sysctl!("netCoreNetdevMaxBacklog", "net.core.netdev_max_backlog",
+        "net_core_netdev_max_backlog",
         "Received packets that may wait for the kernel.").range(1000, 3_240_000);
     RMEM_DEFAULT: Int = sysctl!("netCoreRmemDefault", "net.core.rmem_default", "net_core_rmem_default",
         "A socket's first receive buffer, in bytes.").range(212_992, 134_217_728);
@@ -32,33 +33,44 @@ section! {
         "A socket's largest send buffer, in bytes.").range(212_992, 134_217_728);
     OPTMEM_MAX: Int = sysctl!("netCoreOptmemMax", "net.core.optmem_max", "net_core_optmem_max",
         "A socket's room for options, in bytes.").range(20_480, 4_194_304);
-    SYN_BACKLOG: Int = sysctl!("netIpv4TcpMaxSynBacklog", "net.ipv4.tcp_max_syn_backlog", "net_ipv4_tcp_max_syn_backlog",
+    SYN_BACKLOG: Int = sysctl!("netIpv4TcpMaxSynBacklog", "net.ipv4.tcp_max_syn_backlog",
+        "net_ipv4_tcp_max_syn_backlog",
         "Half-open connections that are remembered.").range(128, 3_240_000);
     TW_BUCKETS: Int = sysctl!("netIpv4TcpMaxTwBuckets", "net.ipv4.tcp_max_tw_buckets", "net_ipv4_tcp_max_tw_buckets",
         "Sockets that may be in TIME-WAIT at once.").range(8000, 1_440_000);
     FIN_TIMEOUT: Int = sysctl!("netIpv4TcpFinTimeout", "net.ipv4.tcp_fin_timeout", "net_ipv4_tcp_fin_timeout",
         "Seconds to wait for the peer to close.").range(5, 120);
-    KEEPALIVE_TIME: Int = sysctl!("netIpv4TcpKeepaliveTime", "net.ipv4.tcp_keepalive_time", "net_ipv4_tcp_keepalive_time",
+    KEEPALIVE_TIME: Int = sysctl!("netIpv4TcpKeepaliveTime", "net.ipv4.tcp_keepalive_time",
+        "net_ipv4_tcp_keepalive_time",
         "Idle seconds before the first probe.").range(30, 432_000);
-    KEEPALIVE_PROBES: Int = sysctl!("netIpv4TcpKeepaliveProbes", "net.ipv4.tcp_keepalive_probes", "net_ipv4_tcp_keepalive_probes",
+    KEEPALIVE_PROBES: Int = sysctl!("netIpv4TcpKeepaliveProbes", "net.ipv4.tcp_keepalive_probes",
+        "net_ipv4_tcp_keepalive_probes",
         "Unanswered probes that end a connection.").range(1, 15);
-    KEEPALIVE_INTERVAL: Int = sysctl!("netIpv4TcpkeepaliveIntvl", "net.ipv4.tcp_keepalive_intvl", "net_ipv4_tcp_keepalive_intvl", "net_ipv4_tcpkeepalive_intvl",
+    KEEPALIVE_INTERVAL: Int = sysctl!("netIpv4TcpkeepaliveIntvl", "net.ipv4.tcp_keepalive_intvl",
+        "net_ipv4_tcp_keepalive_intvl", "net_ipv4_tcpkeepalive_intvl",
         "Seconds between probes.").range(10, 90);
     TW_REUSE: Bool = sysctl!("netIpv4TcpTwReuse", "net.ipv4.tcp_tw_reuse", "net_ipv4_tcp_tw_reuse",
         "Reuses TIME-WAIT sockets for new connections.").default_bool(false);
-    PORT_RANGE: Text = sysctl!("netIpv4IpLocalPortRange", "net.ipv4.ip_local_port_range", "net_ipv4_ip_local_port_range",
+    PORT_RANGE: Text = sysctl!("netIpv4IpLocalPortRange", "net.ipv4.ip_local_port_range",
+        "net_ipv4_ip_local_port_range",
         "The first and last port for outgoing connections: 32768 60999.").terraform_hook(&PORT_RANGE_ARGUMENTS);
-    GC_THRESH1: Int = sysctl!("netIpv4NeighDefaultGcThresh1", "net.ipv4.neigh.default.gc_thresh1", "net_ipv4_neigh_default_gc_thresh1",
+    GC_THRESH1: Int = sysctl!("netIpv4NeighDefaultGcThresh1", "net.ipv4.neigh.default.gc_thresh1",
+        "net_ipv4_neigh_default_gc_thresh1",
         "ARP entries that are never cleaned up.").range(128, 80_000);
-    GC_THRESH2: Int = sysctl!("netIpv4NeighDefaultGcThresh2", "net.ipv4.neigh.default.gc_thresh2", "net_ipv4_neigh_default_gc_thresh2",
+    GC_THRESH2: Int = sysctl!("netIpv4NeighDefaultGcThresh2", "net.ipv4.neigh.default.gc_thresh2",
+        "net_ipv4_neigh_default_gc_thresh2",
         "ARP entries at which cleaning starts.").range(512, 90_000);
-    GC_THRESH3: Int = sysctl!("netIpv4NeighDefaultGcThresh3", "net.ipv4.neigh.default.gc_thresh3", "net_ipv4_neigh_default_gc_thresh3",
+    GC_THRESH3: Int = sysctl!("netIpv4NeighDefaultGcThresh3", "net.ipv4.neigh.default.gc_thresh3",
+        "net_ipv4_neigh_default_gc_thresh3",
         "The most ARP entries.").range(1024, 100_000);
-    CONNTRACK_MAX: Int = sysctl!("netNetfilterNfConntrackMax", "net.netfilter.nf_conntrack_max", "net_netfilter_nf_conntrack_max",
+    CONNTRACK_MAX: Int = sysctl!("netNetfilterNfConntrackMax", "net.netfilter.nf_conntrack_max",
+        "net_netfilter_nf_conntrack_max",
         "Connections that the node can track.").range(131_072, 2_097_152);
-    CONNTRACK_BUCKETS: Int = sysctl!("netNetfilterNfConntrackBuckets", "net.netfilter.nf_conntrack_buckets", "net_netfilter_nf_conntrack_buckets",
+    CONNTRACK_BUCKETS: Int = sysctl!("netNetfilterNfConntrackBuckets", "net.netfilter.nf_conntrack_buckets",
+        "net_netfilter_nf_conntrack_buckets",
         "The size of the tracking hash table.").range(65_536, 524_288);
-    INOTIFY_WATCHES: Int = sysctl!("fsInotifyMaxUserWatches", "fs.inotify.max_user_watches", "fs_inotify_max_user_watches",
+    INOTIFY_WATCHES: Int = sysctl!("fsInotifyMaxUserWatches", "fs.inotify.max_user_watches",
+        "fs_inotify_max_user_watches",
         "Files that one user can watch.").range(781_250, 2_097_152);
     FILE_MAX: Int = sysctl!("fsFileMax", "fs.file-max", "fs_file_max",
         "Open files on the whole node.").range(8192, 12_000_500).soft();
