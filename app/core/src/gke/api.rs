@@ -3,7 +3,7 @@
 use super::fields::*;
 use super::names::segment_after;
 use crate::document::{Document, InputError, Path, Syntax, Unresolved};
-use crate::field::{Field, View};
+use crate::field::{Field, Type, View};
 use crate::kind::{ApiBody, Found};
 use serde_json::{Map, Value, json};
 
@@ -41,8 +41,8 @@ impl ApiBody for Api {
 }
 
 /// Inside a message that is sent, GKE reads a missing one of these as false or 0, whatever its default.
-static ZERO_IF_LEFT_OUT: [&Field; 4] =
-    [&AUTO_UPGRADE.field, &AUTO_REPAIR.field, &INTEGRITY_MONITORING.field, &MAX_SURGE.field];
+static ZERO_IF_LEFT_OUT: [&Field; 5] =
+    [&AUTO_UPGRADE.field, &AUTO_REPAIR.field, &INTEGRITY_MONITORING.field, &MAX_SURGE.field, &BATCH_NODES.field];
 
 fn in_sent_message(field: &Field, values: &Value) -> bool {
     let message = field.path.rsplit_once('.').and_then(|(message, _)| Path::from(message).get(values));
@@ -54,7 +54,9 @@ fn in_sent_message(field: &Field, values: &Value) -> bool {
 pub fn node_pool(document: &Document) -> Value {
     let mut pool = document.api_spec();
     for field in ZERO_IF_LEFT_OUT.iter().filter(|field| in_sent_message(field, &document.values)) {
-        Path::from(*field).set(&mut pool, document.view().effective_value(field).unwrap_or_default());
+        if let Some(default) = document.view().default_of(field) {
+            Path::from(*field).set(&mut pool, default.into());
+        }
     }
     if let Some(name) = document.view().given_value(&NAME) {
         pool["name"] = name.clone();
@@ -78,7 +80,7 @@ fn found(pool: &Value, at: Path, parent: Option<&str>) -> Result<Found, InputErr
     let meant =
         |field: &Field| live || (field == &MAX_SURGE.field && View::new(pool).known(&MAX_UNAVAILABLE) > Some(0));
     for field in ZERO_IF_LEFT_OUT.iter().filter(|field| meant(field) && in_sent_message(field, pool)) {
-        Path::from(*field).set(&mut values, if *field == &MAX_SURGE.field { json!(0) } else { json!(false) });
+        Path::from(*field).set(&mut values, if field.value_type == Type::Bool { json!(false) } else { json!(0) });
     }
     let target = target_of(parent.or(pool["selfLink"].as_str()).unwrap_or_default());
     if !target.is_empty() {

@@ -150,7 +150,8 @@ fn updates(after: &Document, changes: &[Change]) -> Vec<Step> {
         }
     }
     // GKE refuses even an empty message beside swap that is off.
-    if let Some(swap) = wanted.pointer_mut("/config/linuxNodeConfig/swapConfig").filter(|swap| swap["enabled"] != true) {
+    if let Some(swap) = wanted.pointer_mut("/config/linuxNodeConfig/swapConfig").filter(|swap| swap["enabled"] != true)
+    {
         *swap = json!({ "enabled": false });
     }
     let mut left: Vec<_> = changes.iter().collect();

@@ -4,6 +4,7 @@ use poolsmith_core::document::Document;
 use poolsmith_core::format::{self, ExportOptions, Format};
 use poolsmith_core::gke::NODE_POOL;
 use poolsmith_core::plan;
+use poolsmith_core::rule::Facts;
 use serde_json::json;
 
 fn resource(body: &str) -> String {
@@ -93,6 +94,15 @@ fn what_a_tool_cannot_say_is_named() {
     let modern =
         pool("{locations: [us-central1-a], config: {spot: true, workloadMetadataConfig: {mode: GKE_METADATA}}}");
     assert_eq!(lost(&modern, Format::Ansible), ["config.spot", "locations", "config.workloadMetadataConfig.mode"]);
+}
+
+#[test]
+fn what_the_provider_would_keep_is_removed_in_so_many_words() {
+    let live = with_config("labels: {a: b}, accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 1}]");
+    let facts = Facts { live: Some(&live), ..Facts::default() };
+    let exported = format::export(&pool("{}"), &facts, Format::Terraform, ExportOptions::default());
+    assert!(exported.text.contains("count = 0"), "{}", exported.text);
+    assert_eq!(exported.losses.iter().map(|loss| loss.path.to_string()).collect::<Vec<_>>(), ["config.labels"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `google_container_node_pool`.
 
 use crate::document::{Document, Path, Syntax, Unresolved};
-use crate::field::{Field, Type};
+use crate::field::{Field, Mapping, Type};
 use crate::format::{Hooks, Reading, Terraform, Writing};
 use crate::gke::fields::*;
 use crate::gke::{added, api};
@@ -34,7 +34,9 @@ fn import_id(pool: &Document, _identity: &str) -> Option<String> {
 fn write(out: &mut Writing) {
     write_scale(out);
     write_upgrades(out);
+    write_empty_messages(out);
     write_required(out);
+    write_removals(out);
     write_unsupported_values(out);
     let pool = out.pool;
     if let Some(open) = pool.given_value(&READ_ONLY_PORT) {
@@ -103,6 +105,9 @@ fn write_upgrades(out: &mut Writing) {
         out.set("upgrade_settings.max_surge", pool.effective_value(&MAX_SURGE), &MAX_SURGE);
         out.set("upgrade_settings.max_unavailable", pool.effective_value(&MAX_UNAVAILABLE), &MAX_UNAVAILABLE);
     }
+    if pool.known(&VERSION).is_some_and(|version| !version.contains("-gke.")) {
+        out.comment("Unless version is an exact release, the provider plans a change to it on every run.");
+    }
     let refused = "The provider refuses it with this strategy.";
     if !surges(pool) {
         for (name, field) in
@@ -146,14 +151,38 @@ fn write_required(out: &mut Writing) {
             out.set(value, "", &TAINT_VALUE);
         }
     }
-    // An empty block is how both say "all of this machine's Local SSDs".
-    for (message, name, field) in [
-        ("config.ephemeralStorageLocalSsdConfig", "node_config.ephemeral_storage_local_ssd_config", &EPHEMERAL_SSDS),
-        ("config.localNvmeSsdBlockConfig", "node_config.local_nvme_ssd_block_config", &BLOCK_SSDS),
-    ] {
-        if Path::from(message).get(out.pool.holder).is_some_and(Value::is_object) && !out.has(name) {
-            out.set(Path::from(name).key("local_ssd_count"), 0, field);
+}
+
+/// GKE keeps an empty message where a switch was turned off, or for "all of this machine's Local SSDs". The
+/// provider sees a change unless the block is there too.
+fn write_empty_messages(out: &mut Writing) {
+    let switches =
+        [&GVNIC, &FAST_SOCKET, &IMAGE_STREAMING, &CONFIDENTIAL, &QUEUED].map(|key| (&key.field, json!(false)));
+    for (field, unset) in switches.into_iter().chain([&EPHEMERAL_SSDS, &BLOCK_SSDS].map(|key| (&key.field, json!(0)))) {
+        let message = field.path.rsplit_once('.').and_then(|(message, _)| Path::from(message).get(out.pool.holder));
+        if let Mapping::Direct(name) = field.terraform
+            && message.is_some_and(Value::is_object)
+            && !out.has(name)
+        {
+            out.set(name, unset, field);
         }
+    }
+}
+
+/// The provider keeps these as they are when they are left out, so taking them from a live pool has to be said.
+fn write_removals(out: &mut Writing) {
+    let pool = out.pool;
+    let removed = |field: &Field| {
+        pool.given_value(field).is_none() && pool.live().is_some_and(|live| live.given_value(field).is_some())
+    };
+    if removed(&LABELS) {
+        out.lose(&LABELS, "The provider cannot remove a pool's last label.");
+    }
+    if removed(&GPUS) {
+        out.set_block("node_config.guest_accelerator", &json!({ "type": "", "count": 0 }), &GPUS);
+    }
+    if removed(&BATCH_NODES) && pool.given_value(&BATCH_SHARE).is_some() {
+        out.set(Path::from(ROLLOUT_POLICY).key("batch_node_count"), 0, &BATCH_NODES);
     }
 }
 
