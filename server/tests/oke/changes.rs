@@ -55,7 +55,8 @@ async fn each_change_does_what_was_announced_and_can_be_undone() {
 
 #[test]
 fn the_changes_cover_every_field() {
-    // These have one possible value, replace the pool, or belong to a deprecated kind of pool. The tests below have them.
+    // These have one possible value, replace the pool, or belong to a deprecated kind of pool. The tests below have
+    // them.
     let elsewhere = ["sourceType", "cniType", "computeClusterId", "nodeImageName", "subnetIds", "quantityPerSubnet"];
     let covered =
         |path: &str| changes().iter().any(|edits| poolsmith_core::document::Path::from(path).get(edits).is_some());

@@ -11,7 +11,9 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 fn connect(rig: &Rig, credentials: Value, variables: &[(&str, &str)]) -> anyhow::Result<Arc<dyn Cloud>> {
-    let settings = json!({ "region": REGION, "compartments": [COMPARTMENT], "endpoint": rig.sandbox.origin(), "credentials": credentials });
+    let settings = json!({
+        "region": REGION, "compartments": [COMPARTMENT], "endpoint": rig.sandbox.origin(), "credentials": credentials,
+    });
     (cloud::provider("oke").unwrap().connect)(&settings, &environment(variables))
 }
 
@@ -78,7 +80,8 @@ async fn profiles_inherit_from_default_and_may_hold_a_session() {
     new_session();
     let fingerprint = oke::fingerprint();
     let config = format!(
-        "# keys\r\n[DEFAULT]\r\ntenancy = {TENANCY}\r\nkey_file=~/key.pem\r\n[ci]\r\nuser={USER}\r\nfingerprint={fingerprint}\r\n\
+        "# keys\r\n[DEFAULT]\r\ntenancy = \
+         {TENANCY}\r\nkey_file=~/key.pem\r\n[ci]\r\nuser={USER}\r\nfingerprint={fingerprint}\r\n\
          [browser]\r\nsecurity_token_file=~/token\r\n"
     );
     let (file, variables) = (write(&home, "config", &config), [("HOME", home.path().to_str().unwrap())]);
@@ -111,7 +114,12 @@ async fn an_instance_keeps_its_token_until_it_is_refused() {
 #[tokio::test]
 async fn a_pod_trades_its_service_account_token() {
     let (rig, folder) = (Rig::start("oke").await, TempDir::new().unwrap());
-    let workload = |token: &str| json!({ "kind": "workload-identity", "tokenEndpoint": rig.sandbox.origin(), "tokenFile": write(&folder, "token", token) });
+    let workload = |token: &str| {
+        json!({
+            "kind": "workload-identity", "tokenEndpoint": rig.sandbox.origin(), "tokenFile": write(&folder,
+            "token", token),
+        })
+    };
     works(&rig, workload(&format!("{SERVICE_ACCOUNT_TOKEN}\n")), &[]).await;
     assert!(!refusal(&rig, workload("another-token"), &[]).await.contains("another-token"));
 }

@@ -13,7 +13,8 @@ pub fn place(domain: usize) -> Value {
 
 pub fn plain() -> Value {
     json!({
-        "kubernetesVersion": "v1.35.2", "nodeShape": "VM.Standard.E5.Flex", "nodeShapeConfig": { "ocpus": 4, "memoryInGBs": 16 },
+        "kubernetesVersion": "v1.35.2", "nodeShape": "VM.Standard.E5.Flex",
+        "nodeShapeConfig": { "ocpus": 4, "memoryInGBs": 16 },
         "nodeSourceDetails": { "sourceType": "IMAGE", "imageId": image("", "1.35.2") },
         "nodeConfigDetails": {
             "size": 2, "placementConfigs": [place(0)],
@@ -63,10 +64,15 @@ pub fn changes() -> Vec<Value> {
             "preemptibleNodeConfig",
             json!({ "preemptionAction": { "type": "TERMINATE", "isPreserveBootVolume": true } }),
         ),
-        json!({ "nodePoolCyclingDetails": { "maximumSurge": "50%", "maximumUnavailable": "1", "cycleModes": ["BOOT_VOLUME_REPLACE"] } }),
+        json!({
+            "nodePoolCyclingDetails": {
+                "maximumSurge": "50%", "maximumUnavailable": "1", "cycleModes": ["BOOT_VOLUME_REPLACE"],
+            },
+        }),
         json!({ "nodePoolCyclingDetails": { "isNodeCyclingEnabled": true }, "nodeShapeConfig": { "memoryInGBs": 24 } }),
         json!({ "nodeEvictionNodePoolSettings": {
-            "evictionGraceDuration": "PT0M", "isForceDeleteAfterGraceDuration": true, "isForceActionAfterGraceDuration": true,
+            "evictionGraceDuration": "PT0M", "isForceDeleteAfterGraceDuration": true,
+            "isForceActionAfterGraceDuration": true,
         } }),
         json!({ "networkLaunchType": "VFIO" }),
         json!({ "primaryVnic": { "securityAttributes": attributes } }),

@@ -3,6 +3,7 @@
 mod landing_zone;
 #[path = "../../../server/tests/oke/pools.rs"]
 mod pools;
+mod provider;
 mod recordings;
 mod schema;
 mod signing;

@@ -14,9 +14,14 @@ use poolsmith_sandbox::oke as keys;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
 
-fn client(origin: &str, target: &Value) -> Arc<dyn Cloud> {
-    let key = json!({ "kind": "api-key", "tenancy": keys::TENANCY, "user": keys::USER, "fingerprint": keys::fingerprint(), "keyEnv": "KEY" });
-    let settings = json!({ "region": target["region"], "compartments": [target["compartmentId"]], "endpoint": origin, "credentials": key });
+pub fn client(origin: &str, target: &Value) -> Arc<dyn Cloud> {
+    let key = json!({
+        "kind": "api-key", "tenancy": keys::TENANCY, "user": keys::USER, "fingerprint": keys::fingerprint(),
+        "keyEnv": "KEY",
+    });
+    let settings = json!({
+        "region": target["region"], "compartments": [target["compartmentId"]], "endpoint": origin, "credentials": key,
+    });
     (cloud::provider("oke").unwrap().connect)(&settings, &environment(&[("KEY", &keys::private_key_pem().unwrap())]))
         .unwrap()
 }

@@ -7,7 +7,8 @@ pub const USER_DATA: &str = "user_data";
 
 macro_rules! bootstrap {
     () => {
-        "curl --fail -H 'Authorization: Bearer Oracle' -L http://169.254.169.254/opc/v2/instance/metadata/oke_init_script \
+        "curl --fail -H 'Authorization: Bearer Oracle' -L \
+         http://169.254.169.254/opc/v2/instance/metadata/oke_init_script \
          | base64 --decode >/var/run/oke-init.sh\nbash /var/run/oke-init.sh\n"
     };
 }

@@ -1,4 +1,5 @@
-//! Reading the cloud's replies. Besides the keys of the public contract, a connection supplies `nodePools`, `compartments`,
+//! Reading the cloud's replies. Besides the keys of the public contract, a connection supplies `nodePools`,
+//! `compartments`,
 //! `networkSecurityGroups`, `images` (the tenancy's own), `capacityReservations`, and `limits` by name and domain.
 
 use super::fields::{DOMAIN, PLACEMENTS, SUBNET};

@@ -1,5 +1,6 @@
 //! What Terraform and Ansible spell differently from the API.
 
+use super::ADDED_TAGS;
 use super::fields::*;
 use super::ocid::Ocid;
 use crate::document::{Path, Unresolved, is_blank};
@@ -37,7 +38,7 @@ pub const ANSIBLE: Ansible = Ansible {
         "wait",
         "wait_timeout",
     ],
-    hooks: Hooks { renamed: &[], write: write_ansible, read: infer_region },
+    hooks: Hooks { renamed: &[], write: write_ansible, read: read_either },
 };
 
 const DEFINED_TAGS: [(&Key<NestedMap>, &str); 2] =
@@ -68,11 +69,20 @@ pub fn nest_tags(flat: &Value) -> Value {
 }
 
 fn write_terraform(out: &mut Writing) {
+    let mut ignored = Vec::new();
     for (field, name) in DEFINED_TAGS {
         if let Some(tags) = out.pool.given_value(field) {
             out.set(name, flatten_tags(tags), field);
+            let name = name.replace('.', "[0].");
+            ignored.extend(["CreatedBy", "CreatedOn"].map(|key| format!("{name}[\"{ADDED_TAGS}.{key}\"]")));
         }
     }
+    // Terraform replaces defined tags whole, which would erase those that the tenancy adds.
+    if !ignored.is_empty() {
+        let lines: String = ignored.iter().map(|tag| format!("      {tag},\n")).collect();
+        out.set_code("lifecycle.ignore_changes", &format!("[\n{lines}    ]"));
+    }
+    keep_empty_labels(out);
     // The provider refuses the deprecated name beside its successor, where the API ignores it.
     if out.has("node_source_details") {
         out.remove("node_image_name");
@@ -81,6 +91,19 @@ fn write_terraform(out: &mut Writing) {
         out.pool.known(&REGION).filter(|region| region.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-'))
     {
         out.comment(format!("The provider's region must be {region}."));
+    }
+}
+
+fn label_value(index: usize) -> Path {
+    Path::from("initial_node_labels").index(index).key("value")
+}
+
+/// An empty value would otherwise be left out, like any blank one.
+fn keep_empty_labels(out: &mut Writing) {
+    for (index, label) in out.pool.items_of(&LABELS).iter().enumerate() {
+        if label.raw(&LABEL_VALUE).is_some_and(|value| value == "") {
+            out.set(label_value(index), "", &LABEL_VALUE);
+        }
     }
 }
 
@@ -115,7 +138,7 @@ fn read_terraform(input: &mut Reading) {
     for (path, text, from) in actions.chain(kinds).filter_map(lower).collect::<Vec<_>>() {
         input.set(path, text, from);
     }
-    infer_region(input);
+    read_either(input);
 }
 
 /// A state also holds what the service derives.
@@ -133,7 +156,14 @@ fn drop_computed(input: &mut Reading) {
     }
 }
 
-fn infer_region(input: &mut Reading) {
+/// For both tools: empty label values are kept, and the region follows from the cluster.
+fn read_either(input: &mut Reading) {
+    for index in 0..input.view().items_of(&LABELS).len() {
+        let from = label_value(index);
+        if input.get(&from).is_some_and(|value| value == "") {
+            input.set(Path::from(&LABELS).index(index).key("value"), "", from);
+        }
+    }
     let region = input.view().known(&CLUSTER).and_then(Ocid::parse).and_then(Ocid::region_name).map(str::to_owned);
     if let Some(region) = region {
         input.set_if_absent(&REGION, region);
@@ -141,6 +171,7 @@ fn infer_region(input: &mut Reading) {
 }
 
 fn write_ansible(out: &mut Writing) {
+    keep_empty_labels(out);
     // Without it the module uses the profile's region.
     if out.pool.given_value(&REGION).is_none() {
         out.remove("region");

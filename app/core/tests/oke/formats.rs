@@ -9,7 +9,7 @@ use serde_json::json;
 const RICH: &str = "
 definedTags: {Operations: {CostCenter: '042'}}
 freeformTags: {note: '${not} {{ code }}'}
-initialNodeLabels: [{key: tier, value: 'no'}]
+initialNodeLabels: [{key: tier, value: 'no'}, {key: flag, value: ''}]
 nodeMetadata: {user_data: YmFzaCAvdmFyL3J1bi9va2UtaW5pdC5zaA==}
 nodeSourceDetails: {bootVolumeSizeInGBs: 100}
 nodePoolCyclingDetails: {isNodeCyclingEnabled: true, maximumSurge: 25%, maximumUnavailable: '1'}
@@ -17,7 +17,8 @@ nodeConfigDetails:
   definedTags: {Operations: {Owner: data}}
   placementConfigs:
     - {availabilityDomain: 'Uocm:US-ASHBURN-AD-1', subnetId: a, faultDomains: [FAULT-DOMAIN-2]}
-    - {availabilityDomain: 'Uocm:US-ASHBURN-AD-2', subnetId: a, preemptibleNodeConfig: {preemptionAction: {type: TERMINATE}}}
+    - {availabilityDomain: 'Uocm:US-ASHBURN-AD-2', subnetId: a, preemptibleNodeConfig: {preemptionAction: {type: \
+    TERMINATE}}}
 ";
 
 #[test]
@@ -26,6 +27,7 @@ fn a_rich_pool_survives_every_general_format() {
         let exported = export(&pool(RICH), format);
         let back = import_one(&exported.text);
         assert_eq!((exported.losses, diff(&pool(RICH), &back).changes), (vec![], vec![]), "{}", exported.text);
+        assert_eq!(back.values["initialNodeLabels"][1]["value"], "");
         assert_eq!(back.target(), pool(RICH).target(), "{}", exported.text);
     }
     assert!(export(&pool(RICH), Format::Terraform).text.contains(r#""Operations.CostCenter" = "042""#));
@@ -53,13 +55,19 @@ fn the_clis_listing_is_read_without_what_the_service_derives() {
             "cluster-id": "ocid1.cluster.oc1.iad.k", "compartment-id": "ocid1.compartment.oc1..c",
             "kubernetes-version": "v1.35.2", "node-shape": "VM.Standard.E5.Flex", "ssh-public-key": "",
             "node-shape-config": { "ocpus": 2.0, "memory-in-gbs": 16.0 }, "node-image-name": "Oracle-Linux-9.8",
-            "node-source-details": { "source-type": "IMAGE", "image-id": "ocid1.image.oc1.iad.x86", "boot-volume-size-in-gbs": null },
+            "node-source-details": {
+                "source-type": "IMAGE", "image-id": "ocid1.image.oc1.iad.x86", "boot-volume-size-in-gbs": null,
+            },
             "subnet-ids": ["ocid1.subnet.oc1.iad.nodes"], "quantity-per-subnet": 3, "system-tags": {},
             "defined-tags": { "Oracle-Tags": { "CreatedBy": "someone" } }, "freeform-tags": { "cost-center": "" },
             "node-config-details": {
                 "size": 3, "kms-key-id": null, "nsg-ids": [],
-                "placement-configs": [{ "availability-domain": "Uocm:US-ASHBURN-AD-1", "subnet-id": "ocid1.subnet.oc1.iad.nodes" }],
-                "node-pool-pod-network-option-details": { "cni-type": "OCI_VCN_IP_NATIVE", "pod-subnet-ids": ["ocid1.subnet.oc1.iad.pods"] },
+                "placement-configs": [{
+                    "availability-domain": "Uocm:US-ASHBURN-AD-1", "subnet-id": "ocid1.subnet.oc1.iad.nodes",
+                }],
+                "node-pool-pod-network-option-details": {
+                    "cni-type": "OCI_VCN_IP_NATIVE", "pod-subnet-ids": ["ocid1.subnet.oc1.iad.pods"],
+                },
             },
         })
     };

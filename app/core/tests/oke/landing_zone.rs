@@ -18,13 +18,16 @@ fn configuration(top: &str, own: &str, details: &str) -> Imported {
     let shape = if details.contains("node_shape") { "" } else { "node_shape = \"VM.Standard.E5.Flex\"" };
     let text = format!(
         "workers_configuration = {{\n{top}\nnode_pools = {{ A = {{\nname = \"work\"\nsize = 3\n{own}\n\
-         cluster_id = \"ocid1.cluster.oc1.iad.k\"\nnetworking = {{ workers_subnet_id = \"NODES\", pods_subnet_id = \"PODS\" }}\n\
+         cluster_id = \"ocid1.cluster.oc1.iad.k\"\nnetworking = {{ workers_subnet_id = \"NODES\", \
+         pods_subnet_id = \"PODS\" }}\n\
          node_config_details = {{\n{shape}\n{details}\n}}\n}} }}\n}}\n"
     );
     let mut context = cluster();
     context["dependencies"] = json!({
         "compartments_dependency": { "APPS": { "id": "ocid1.compartment.oc1..apps" } },
-        "network_dependency": { "subnets": { "NODES": { "id": "ocid1.subnet.oc1.iad.nodes" }, "PODS": { "id": "ocid1.subnet.oc1.iad.pods" } } },
+        "network_dependency": { "subnets": {
+            "NODES": { "id": "ocid1.subnet.oc1.iad.nodes" }, "PODS": { "id": "ocid1.subnet.oc1.iad.pods" },
+        } },
     });
     read(&text, &context)
 }
@@ -39,7 +42,8 @@ fn noted(imported: &Imported, words: &str) -> bool {
 
 #[test]
 fn keys_indexes_and_defaults_are_resolved() {
-    let top = "default_compartment_id = \"APPS\"\ndefault_freeform_tags = { a = \"1\" }\ndefault_defined_tags = { \"Ops.Team\" = \"x\" }";
+    let top = "default_compartment_id = \"APPS\"\ndefault_freeform_tags = { a = \"1\" }\ndefault_defined_tags = { \
+        \"Ops.Team\" = \"x\" }";
     let imported = configuration(
         top,
         "freeform_tags = { b = \"2\" }",
@@ -54,7 +58,10 @@ fn keys_indexes_and_defaults_are_resolved() {
     );
     assert_eq!(values["definedTags"], json!({ "Ops": { "Team": "x" } }));
     assert_eq!(values["nodeShapeConfig"], json!({ "ocpus": 1, "memoryInGBs": 16 }));
-    let place = json!({ "availabilityDomain": "Uocm:US-ASHBURN-AD-2", "subnetId": "ocid1.subnet.oc1.iad.nodes", "faultDomains": ["FAULT-DOMAIN-3"] });
+    let place = json!({
+        "availabilityDomain": "Uocm:US-ASHBURN-AD-2", "subnetId": "ocid1.subnet.oc1.iad.nodes",
+        "faultDomains": ["FAULT-DOMAIN-3"],
+    });
     assert_eq!(values["nodeConfigDetails"]["placementConfigs"], json!([place]));
 }
 
@@ -122,8 +129,10 @@ fn an_export_reads_back_or_names_its_loss() {
         "{options: {cisLevel: 2}, initialNodeLabels: [{key: a.example/b, value: c}], definedTags: {Ops: {Team: x}},
           sshPublicKey: ssh-ed25519 AAAA, nodeEvictionNodePoolSettings: {evictionGraceDuration: PT1M30S},
           nodePoolCyclingDetails: {isNodeCyclingEnabled: true, maximumSurge: 25%},
-          nodeConfigDetails: {kmsKeyId: ocid1.key.oc1.iad.v.a, placementConfigs: [{availabilityDomain: 'Uocm:US-ASHBURN-AD-2',
-            subnetId: ocid1.subnet.oc1.iad.nodes, preemptibleNodeConfig: {preemptionAction: {type: TERMINATE, isPreserveBootVolume: true}}}]}}",
+          nodeConfigDetails: {kmsKeyId: ocid1.key.oc1.iad.v.a, placementConfigs: [{availabilityDomain: \
+          'Uocm:US-ASHBURN-AD-2',
+            subnetId: ocid1.subnet.oc1.iad.nodes, preemptibleNodeConfig: {preemptionAction: {type: TERMINATE, \
+            isPreserveBootVolume: true}}}]}}",
     );
     let exported = export(&whole, format);
     let back = read(&exported.text, &cluster()).document;
@@ -131,7 +140,8 @@ fn an_export_reads_back_or_names_its_loss() {
     assert_eq!(back.values["options"], whole.values["options"]);
 
     let beyond = pool(
-        "{nodeShape: VM.Standard.AMD.Generic, nodeMetadata: {a: b}, nodeConfigDetails: {nodePoolPodNetworkOptionDetails: {maxPodsPerNode: 124}}}",
+        "{nodeShape: VM.Standard.AMD.Generic, nodeMetadata: {a: b}, nodeConfigDetails: \
+         {nodePoolPodNetworkOptionDetails: {maxPodsPerNode: 124}}}",
     );
     let lost: Vec<_> = export(&beyond, format).losses.iter().map(|loss| loss.path.to_string()).collect();
     assert_eq!(

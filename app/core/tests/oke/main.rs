@@ -38,7 +38,8 @@ cluster:
   clusterPodNetworkOptions: [{cniType: OCI_VCN_IP_NATIVE}]
 availabilityDomains: [{name: 'Uocm:US-ASHBURN-AD-1'}, {name: 'Uocm:US-ASHBURN-AD-2'}]
 subnets:
-  - {id: ocid1.subnet.oc1.iad.nodes, displayName: nodes, vcnId: vcn, cidrBlock: 10.0.0.0/24, prohibitPublicIpOnVnic: true}
+  - {id: ocid1.subnet.oc1.iad.nodes, displayName: nodes, vcnId: vcn, cidrBlock: 10.0.0.0/24, \
+  prohibitPublicIpOnVnic: true}
   - {id: ocid1.subnet.oc1.iad.pods, displayName: pods, vcnId: vcn, cidrBlock: 10.0.4.0/22, prohibitPublicIpOnVnic: true}
 nodePoolOptions:
   kubernetesVersions: [v1.34.1, v1.34.10, v1.35.2]

@@ -9,7 +9,8 @@ use poolsmith_core::rule::Facts;
 use serde_json::{Value, json};
 
 const CYCLING: &str = "{nodePoolCyclingDetails: {isNodeCyclingEnabled: true}}";
-const MOVED: &str = "{nodeConfigDetails: {placementConfigs: [{availabilityDomain: 'Uocm:US-ASHBURN-AD-2', subnetId: ocid1.subnet.oc1.iad.nodes}]}}";
+const MOVED: &str = "{nodeConfigDetails: {placementConfigs: [{availabilityDomain: 'Uocm:US-ASHBURN-AD-2', \
+    subnetId: ocid1.subnet.oc1.iad.nodes}]}}";
 
 fn planned(live: &str, edits: &str) -> Plan {
     let live = pool(live);
@@ -55,7 +56,8 @@ fn moving_a_cycling_pool_takes_two_steps() {
 
 #[test]
 fn a_removed_value_is_sent_empty() {
-    let live = "{sshPublicKey: ssh-ed25519 AAAA, freeformTags: {a: b}, nodeConfigDetails: {nsgIds: [ocid1.networksecuritygroup.oc1.iad.a]}}";
+    let live = "{sshPublicKey: ssh-ed25519 AAAA, freeformTags: {a: b}, nodeConfigDetails: {nsgIds: \
+        [ocid1.networksecuritygroup.oc1.iad.a]}}";
     let cleared = bodies(live, "{sshPublicKey: null, freeformTags: null, nodeConfigDetails: {nsgIds: null}}");
     assert_eq!(cleared, [json!({ "sshPublicKey": "", "freeformTags": {}, "nodeConfigDetails": { "nsgIds": [] } })]);
 }
@@ -67,7 +69,8 @@ fn a_fixed_shape_is_sent_without_the_old_size() {
 
 #[test]
 fn respellings_and_the_tenancys_own_tags_are_no_change() {
-    let live = "{nodeEvictionNodePoolSettings: {evictionGraceDuration: PT0S}, definedTags: {Oracle-Tags: {CreatedBy: someone}}}";
+    let live = "{nodeEvictionNodePoolSettings: {evictionGraceDuration: PT0S}, \
+        definedTags: {Oracle-Tags: {CreatedBy: someone}}}";
     assert_eq!(
         impact(
             live,

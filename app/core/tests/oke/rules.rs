@@ -137,7 +137,8 @@ fn a_private_key_is_refused_without_being_quoted() {
 fn huge_numbers_are_findings() {
     let most = i64::MAX;
     let changes = format!(
-        "nodeShapeConfig: {{ocpus: 1.0e+300, memoryInGBs: 1.0e+300}}, nodePoolCyclingDetails: {{isNodeCyclingEnabled: true, maximumSurge: 4000000000%}}, \
+        "nodeShapeConfig: {{ocpus: 1.0e+300, memoryInGBs: 1.0e+300}}, nodePoolCyclingDetails: \
+         {{isNodeCyclingEnabled: true, maximumSurge: 4000000000%}}, \
          nodeConfigDetails: {{size: {most}, nodePoolPodNetworkOptionDetails: {{maxPodsPerNode: {most}}}}}"
     );
     assert!(verdict(&changes, &cluster()).contains("!field/out-of-range"));

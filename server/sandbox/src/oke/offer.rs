@@ -87,7 +87,8 @@ impl Shape {
     pub fn describe(&self) -> Value {
         let mut shape = json!({
             "shape": self.name, "processorDescription": self.processor, "ocpus": self.ocpus, "memoryInGBs": self.memory,
-            "gpus": self.gpus, "gpuDescription": (self.gpus > 0).then_some("NVIDIA A10"), "maxVnicAttachments": self.ocpus,
+            "gpus": self.gpus, "gpuDescription": (self.gpus > 0).then_some("NVIDIA A10"),
+            "maxVnicAttachments": self.ocpus,
             "rdmaPorts": u8::from(self.name == "BM.Optimized3.36"), "isFlexible": self.is_flexible(),
             "billingType": "PAID", "quotaNames": [self.limit()],
         });

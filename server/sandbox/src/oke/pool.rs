@@ -34,7 +34,9 @@ impl Pool {
         let settings = json!({
             "kubernetesVersion": cluster["kubernetesVersion"], "initialNodeLabels": [], "sshPublicKey": "",
             "nodeMetadata": {}, "freeformTags": {}, "definedTags": {},
-            "nodeEvictionNodePoolSettings": { "evictionGraceDuration": "PT1H", "isForceDeleteAfterGraceDuration": false },
+            "nodeEvictionNodePoolSettings": {
+                "evictionGraceDuration": "PT1H", "isForceDeleteAfterGraceDuration": false,
+            },
         });
         let mut pool = Self { id, state: "ACTIVE".into(), settings, trouble: None, nodes: Vec::new(), launched: 0 };
         pool.settings = pool.settings_after(body, cluster);
@@ -67,7 +69,8 @@ impl Pool {
         }
         if settings["nodePoolCyclingDetails"].is_object() {
             let usual = json!({
-                "isNodeCyclingEnabled": false, "maximumSurge": "1", "maximumUnavailable": "0", "cycleModes": ["INSTANCE_REPLACE"],
+                "isNodeCyclingEnabled": false, "maximumSurge": "1", "maximumUnavailable": "0",
+                "cycleModes": ["INSTANCE_REPLACE"],
             });
             fill(&mut settings["nodePoolCyclingDetails"], &usual);
         }
@@ -135,11 +138,14 @@ impl Pool {
         let describe = |node: &Node| {
             let place = places.next().unwrap_or(&Value::Null);
             json!({
-                "id": ocid("instance", &format!("{}/{}", self.id, node.serial)), "name": format!("oke-node-{}", node.serial),
+                "id": ocid("instance", &format!("{}/{}", self.id, node.serial)),
+                "name": format!("oke-node-{}", node.serial),
                 "kubernetesVersion": node.version, "nodePoolId": self.id,
                 "availabilityDomain": place["availabilityDomain"], "subnetId": place["subnetId"],
                 "lifecycleState": if self.trouble.is_some() { "FAILING" } else { "ACTIVE" },
-                "nodeError": self.trouble.as_ref().map(|message| json!({ "code": "InternalError", "message": message })),
+                "nodeError": self.trouble.as_ref().map(|message| json!({
+                    "code": "InternalError", "message": message,
+                })),
             })
         };
         pool["nodes"] = self.nodes.iter().map(describe).collect();

@@ -111,7 +111,8 @@ fn check_placement(place: &Value, shape: &Shape, cluster: &Value) -> Answer<()> 
     require(
         shape.is_offered_in(domain),
         &format!(
-            "Invalid nodeShape|{AT}.availabilityDomain|subnetIds: Node shape is unavailable in subnet availability domain(s)."
+            "Invalid nodeShape|{AT}.availabilityDomain|subnetIds: Node shape is unavailable in subnet availability \
+             domain(s)."
         ),
     )
 }
@@ -128,7 +129,8 @@ fn check_tags(tagged: &Value) -> Answer<()> {
             400,
             "RelatedResourceNotAuthorizedOrNotFound",
             &format!(
-                "The following tag namespaces / keys are not authorized or not found: TagNamespace {namespace} does not exists."
+                "The following tag namespaces / keys are not authorized or not found: TagNamespace {namespace} does \
+                 not exists."
             ),
         )),
     }

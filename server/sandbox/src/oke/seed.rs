@@ -38,7 +38,10 @@ pub fn compartments() -> Vec<Value> {
 }
 
 fn in_vcn(id: &str, name: &str) -> Value {
-    json!({ "id": id, "displayName": name, "vcnId": VCN, "compartmentId": NETWORK_COMPARTMENT, "lifecycleState": "AVAILABLE" })
+    json!({
+        "id": id, "displayName": name, "vcnId": VCN, "compartmentId": NETWORK_COMPARTMENT,
+        "lifecycleState": "AVAILABLE",
+    })
 }
 
 pub fn subnets() -> Vec<Value> {
@@ -96,7 +99,9 @@ pub fn pool(cluster: &Value, name: &str, shape: &str, size: u32) -> Value {
     let places: Vec<_> = (AVAILABILITY_DOMAINS.iter().take(if gpu { 2 } else { 3 }))
         .map(|domain| json!({ "availabilityDomain": domain, "subnetId": subnet }))
         .collect();
-    let pods = json!({ "cniType": "OCI_VCN_IP_NATIVE", "maxPodsPerNode": 31, "podSubnetIds": [POD_SUBNET], "podNsgIds": [POD_NSG] });
+    let pods = json!({
+        "cniType": "OCI_VCN_IP_NATIVE", "maxPodsPerNode": 31, "podSubnetIds": [POD_SUBNET], "podNsgIds": [POD_NSG],
+    });
     json!({
         "compartmentId": COMPARTMENT, "clusterId": cluster["id"], "name": name, "nodeShape": shape,
         "nodeShapeConfig": (!gpu).then(|| json!({ "ocpus": 4.0, "memoryInGBs": 32.0 })),

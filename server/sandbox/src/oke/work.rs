@@ -55,11 +55,17 @@ impl WorkRequest {
             (true, None) => ("SUCCEEDED", format!("{}ED", self.action.stem())),
             (true, Some(_)) => ("FAILED", "FAILED".to_owned()),
         };
-        let resource = |action: &str, kind: &str, collection: &str, id: &str| json!({ "actionType": action, "entityType": kind, "identifier": id, "entityUri": format!("/{collection}/{id}") });
+        let resource = |action: &str, kind: &str, collection: &str, id: &str| {
+            json!({
+                "actionType": action, "entityType": kind, "identifier": id, "entityUri": format!("/{collection}/{id}"),
+            })
+        };
         json!({
             "id": self.id, "operationType": format!("NODEPOOL_{}E", self.action.stem()), "status": status,
             "compartmentId": self.compartment,
-            "resources": [resource(&outcome, "nodepool", "nodePools", &self.pool), resource("RELATED", "cluster", "clusters", &self.cluster)],
+            "resources": [
+                resource(&outcome, "nodepool", "nodePools", &self.pool), resource("RELATED", "cluster", "clusters", &self.cluster),
+            ],
             "timeAccepted": time(self.accepted_millis), "timeStarted": started.then(|| time(self.accepted_millis)),
             "timeFinished": self.finished.then(|| time(self.ends_millis)),
         })
@@ -112,7 +118,11 @@ impl Oke {
     pub(super) fn read_work(&self, request: &Request, path: &[&str]) -> Answer {
         let [id, part @ ..] = path else {
             required(request, "compartmentId")?;
-            let keys = |work: &WorkRequest| json!({ "compartmentId": work.compartment, "clusterId": work.cluster, "resourceId": work.pool });
+            let keys = |work: &WorkRequest| {
+                json!({
+                    "compartmentId": work.compartment, "clusterId": work.cluster, "resourceId": work.pool,
+                })
+            };
             let wanted =
                 |work: &&WorkRequest| passes(request, &keys(work), &["compartmentId", "clusterId", "resourceId"]);
             return page(request, self.work.iter().filter(wanted).map(|work| work.describe(request.now)).collect());
@@ -129,7 +139,11 @@ impl Oke {
         }
         let entries = match part {
             ["errors"] => (work.failure.iter().filter(|_| work.finished))
-                .map(|message| json!({ "code": "InternalError", "message": message, "timestamp": time(work.ends_millis) }))
+                .map(|message| {
+                    json!({
+                        "code": "InternalError", "message": message, "timestamp": time(work.ends_millis),
+                    })
+                })
                 .collect(),
             ["logs"] => json!([{ "message": "Accepted the request", "timestamp": time(work.accepted_millis) }]),
             _ => return Err(not_found()),

@@ -81,7 +81,8 @@ impl Api {
         self.signed_in(|| self.engine.send(&self.signer, method.clone(), url.clone(), headers, body)).await
     }
 
-    /// A token can end early, and a key can be rotated. A request that was refused for that has done nothing, so it is sent again.
+    /// A token can end early, and a key can be rotated. A request that was refused for that has done nothing, so it is
+    /// sent again.
     async fn signed_in<F: Future<Output = Result<Response>>>(&self, send: impl Fn() -> F) -> Result<Response> {
         let began = Instant::now();
         match send().await {

@@ -85,7 +85,9 @@ impl Oke {
             "cluster": only(OF_CLUSTER, &cluster),
             "nodePools": optional("pools", pools).map(|pools| each_only(OF_POOL, &pools)),
             "nodePoolOptions": options,
-            "availabilityDomains": offers.as_ref().map(|offers| offers.iter().map(|(name, _)| json!({ "name": name })).collect::<Value>()),
+            "availabilityDomains": offers.as_ref().map(|offers| offers.iter().map(|(name, _)| json!({
+                "name": name,
+            })).collect::<Value>()),
             "shapesByAvailabilityDomain": offers.as_ref().map(|offers| offers.iter().map(names).collect::<Map<_, _>>()),
             "subnets": (!subnets.is_empty()).then(|| each_only(OF_SUBNET, &subnets)),
             "networkSecurityGroups": each_only(OF_NAMED, &groups),

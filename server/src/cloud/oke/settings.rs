@@ -72,7 +72,8 @@ pub fn own_settings(target: &Value, endpoint: Option<&str>, environment: &Enviro
             let set = |name: &str| outright(name).map(|_| format!("OCI_CLI_{name}"));
             let need = |name: &str| outright(name).with_context(|| format!("OCI_CLI_USER needs OCI_CLI_{name} too"));
             json!({
-                "kind": "api-key", "tenancy": need("TENANCY")?, "user": need("USER")?, "fingerprint": need("FINGERPRINT")?,
+                "kind": "api-key", "tenancy": need("TENANCY")?, "user": need("USER")?,
+                "fingerprint": need("FINGERPRINT")?,
                 "keyFile": outright("KEY_FILE"), "keyEnv": set("KEY_CONTENT"), "passphraseEnv": set("PASSPHRASE"),
             })
         }

@@ -103,7 +103,7 @@ section! {
         .applies(uses_node_config).suggest(suggest::security_groups).tools("node_config_details.nsg_ids");
     LAUNCH_TYPE: Text = node_setting!("networkLaunchType", "VNIC attachment", "How a node's network card is provided.")
         .advanced()
-        .choices(&[("PARAVIRTUALIZED", "Paravirtualized"), ("VFIO", "Hardware-assisted (SR-IOV)"), ("E1000", "Emulated")])
+        .choices(&[("PARAVIRTUALIZED", "Paravirtualized"), ("VFIO", "SR-IOV"), ("E1000", "Emulated")])
         .cloud_chosen("the image's").no_terraform().no_ansible();
     PRIMARY_ATTRIBUTES: Any = node_setting!(
         "primaryVnic.securityAttributes", "Security attributes",

@@ -171,7 +171,8 @@ impl<'a> Pool<'a> {
             .get(self.references.file)
             .is_some_and(Value::is_object)
         {
-            let question = "Were these nodes meant to be preemptible? Before 0.2.3 the module made them so for any boot_volume block. They are read as on-demand.";
+            let question = "Were these nodes meant to be preemptible? Before 0.2.3 the module made them so for any \
+                boot_volume block. They are read as on-demand.";
             self.note(&BOOT_SIZE, question);
         }
 

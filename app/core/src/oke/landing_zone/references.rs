@@ -1,4 +1,4 @@
-//! What the module looks up: dependency keys, domain indexes, images and SSH keys. What cannot be found becomes a variable.
+//! What the module looks up: keys, domain indexes, images and SSH keys. What is not found becomes a variable.
 
 use crate::document::{Syntax, Unresolved};
 use crate::format::ImportOptions;

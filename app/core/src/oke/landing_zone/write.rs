@@ -1,4 +1,4 @@
-//! Writes a pool in the schema of the module's release 0.2.3. The module's defaults differ from OKE's, so they are overridden.
+//! Writes a pool in the schema of the module's release 0.2.3, overriding the defaults that differ from OKE's.
 
 use crate::document::{Path, Syntax, Unresolved, tidy};
 use crate::field::{Field, View};

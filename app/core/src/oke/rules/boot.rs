@@ -44,7 +44,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/boot-volume-not-grown",
         severity: Severity::Warning,
-        explanation: "A larger boot volume is billed in full, but the file system keeps the image's size until oci-growfs runs.",
+        explanation: "A larger boot volume is billed in full, but the file system keeps the image's size until \
+            oci-growfs runs.",
         source: docs!("ContEng/Tasks/contengusingcustomcloudinitscripts"),
         examples: Examples::new(
             "{nodeSourceDetails: {bootVolumeSizeInGBs: 200}}",
@@ -108,7 +109,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/script-skips-bootstrap",
         severity: Severity::Error,
-        explanation: "Your script takes the place of OKE's own. Unless it runs oke-init.sh, the nodes never join the cluster.",
+        explanation: "Your script takes the place of OKE's own. Unless it runs oke-init.sh, \
+            the nodes never join the cluster.",
         source: docs!("ContEng/Tasks/contengusingcustomcloudinitscripts"),
         examples: Examples::new(
             "{nodeMetadata: {user_data: IyEvYmluL2Jhc2gKZGF0ZQo=}}",

@@ -15,12 +15,19 @@ pub static RULES: &[Rule] = &[
         severity: Severity::Error,
         explanation: "A preemptible placement must say what happens on preemption. The only action is TERMINATE.",
         source: docs!("ContEng/Tasks/contengusingpreemptiblecapacity"),
-        examples: Examples::new(placed!("{preemptibleNodeConfig: {}}"), placed!("{preemptibleNodeConfig: {preemptionAction: {type: TERMINATE}}}")),
+        examples: Examples::new(
+            placed!("{preemptibleNodeConfig: {}}"),
+            placed!("{preemptibleNodeConfig: {preemptionAction: {type: TERMINATE}}}"),
+        ),
         check: |pool, out| {
             for place in preemptible(pool)?.iter().filter(|place| place.given_value(&PREEMPTION).is_none()) {
-                out.add(place.path(&PREEMPTION), "The preemption action is missing.", "Set it, or make the placement on-demand.")
-                    .fix("Use TERMINATE", [Edit::set(place.path(&PREEMPTION), "TERMINATE")])
-                    .fix(ON_DEMAND, [Edit::remove(config(place))]);
+                out.add(
+                    place.path(&PREEMPTION),
+                    "The preemption action is missing.",
+                    "Set it, or make the placement on-demand.",
+                )
+                .fix("Use TERMINATE", [Edit::set(place.path(&PREEMPTION), "TERMINATE")])
+                .fix(ON_DEMAND, [Edit::remove(config(place))]);
             }
             Ok(())
         },
@@ -28,7 +35,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/shape-not-preemptible",
         severity: Severity::Error,
-        explanation: "Only some virtual machine shapes can be preemptible: no bare metal, and none with extended memory.",
+        explanation: "Only some virtual machine shapes can be preemptible: no bare metal, \
+            and none with extended memory.",
         source: docs!("Compute/Concepts/preemptible"),
         examples: Examples::new(
             placed!("{preemptibleNodeConfig: {}}", "nodeShape: BM.Standard.E4.128"),
@@ -41,7 +49,10 @@ pub static RULES: &[Rule] = &[
         severity: Severity::Error,
         explanation: "A placement uses preemptible capacity or a reservation, not both.",
         source: docs!("Compute/Concepts/preemptible"),
-        examples: Examples::new(placed!("{preemptibleNodeConfig: {}, capacityReservationId: a}"), placed!("{capacityReservationId: a}")),
+        examples: Examples::new(
+            placed!("{preemptibleNodeConfig: {}, capacityReservationId: a}"),
+            placed!("{capacityReservationId: a}"),
+        ),
         check: |pool, out| {
             for place in preemptible(pool)?.iter().filter(|place| place.given_value(&RESERVATION).is_some()) {
                 out.add(place.path(&RESERVATION), "Reserved capacity cannot be preemptible.", "Choose one of the two.")
@@ -55,22 +66,32 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/reservation-in-other-domain",
         severity: Severity::Error,
-        explanation: "A capacity reservation or a host group lies in one availability domain, so it serves one placement.",
+        explanation: "A capacity reservation or a host group lies in one availability domain, \
+            so it serves one placement.",
         source: docs!("ContEng/Tasks/contengmakingcapacityreservations"),
         examples: Examples::new(
-            placed!("{availabilityDomain: one, capacityReservationId: a}, {availabilityDomain: two, capacityReservationId: a}"),
-            placed!("{availabilityDomain: one, capacityReservationId: a}, {availabilityDomain: two, capacityReservationId: b}"),
+            placed!(
+                "{availabilityDomain: one, capacityReservationId: a}, {availabilityDomain: two, \
+                capacityReservationId: a}"
+            ),
+            placed!(
+                "{availabilityDomain: one, capacityReservationId: a}, {availabilityDomain: two, \
+                capacityReservationId: b}"
+            ),
         ),
         check: in_other_domain,
     },
     Rule {
         id: "oke/unfit-for-compute-cluster",
         severity: Severity::Error,
-        explanation: "A pool in a compute cluster needs an enhanced cluster, a bare metal shape with RDMA, one availability domain and no fault domains.",
+        explanation: "A pool in a compute cluster needs an enhanced cluster, a bare metal shape with RDMA, \
+            one availability domain and no fault domains.",
         source: docs!("ContEng/Tasks/contengusingcomputeclusters"),
         examples: Examples::new(
-            "{nodeShape: BM.Optimized3.36, nodeConfigDetails: {computeClusterId: a, placementConfigs: [{faultDomains: [FAULT-DOMAIN-1]}]}}",
-            "{nodeShape: BM.Optimized3.36, nodeConfigDetails: {computeClusterId: a, placementConfigs: [{subnetId: b}]}}",
+            "{nodeShape: BM.Optimized3.36, nodeConfigDetails: {computeClusterId: a, \
+             placementConfigs: [{faultDomains: [FAULT-DOMAIN-1]}]}}",
+            "{nodeShape: BM.Optimized3.36, nodeConfigDetails: {computeClusterId: a, \
+             placementConfigs: [{subnetId: b}]}}",
         )
         .context("{cluster: {type: ENHANCED_CLUSTER}}"),
         check: unfit_for_compute_cluster,

@@ -12,7 +12,10 @@ use crate::text::{counted, quoted};
 /// A pool of three nodes that cycles with these settings.
 macro_rules! cycling {
     ($settings:literal $(, $rest:literal)?) => {
-        concat!("{nodeConfigDetails: {size: 3}, nodePoolCyclingDetails: {isNodeCyclingEnabled: true, ", $settings, "}", $(", ", $rest,)? "}")
+        concat!(
+            "{nodeConfigDetails: {size: 3}, nodePoolCyclingDetails: {isNodeCyclingEnabled: true, ",
+            $settings, "}", $(", ", $rest,)? "}"
+        )
     };
 }
 
@@ -47,7 +50,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/cycling-cannot-proceed",
         severity: Severity::Error,
-        explanation: "A cycle must be allowed to add a node or take one away. Replacing boot volumes adds none, so it must be allowed the latter.",
+        explanation: "A cycle must be allowed to add a node or take one away. Replacing boot volumes adds none, \
+            so it must be allowed the latter.",
         source: docs!("ContEng/Tasks/balance-service-availability-cost"),
         examples: Examples::new(cycling!("maximumSurge: '0'"), cycling!("maximumSurge: '0', maximumUnavailable: '1'")),
         check: |pool, out| {
@@ -80,7 +84,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/change-needs-new-instance",
         severity: Severity::Error,
-        explanation: "A new boot volume carries only its size, the image, the key, the version, the metadata and the SSH key. Any other change fails the cycle.",
+        explanation: "A new boot volume carries only its size, the image, the key, the version, \
+            the metadata and the SSH key. Any other change fails the cycle.",
         source: docs!("ContEng/Tasks/replace-boot-volume-worker-node-top"),
         examples: Examples::new(
             cycling!("cycleModes: [BOOT_VOLUME_REPLACE]", "nodeShape: VM.Standard2.8"),

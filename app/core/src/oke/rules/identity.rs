@@ -14,7 +14,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/name-too-long",
         severity: Severity::Error,
-        explanation: "OKE has refused names of more than 32 characters. Its API reference states no limit, so waive this if yours passes.",
+        explanation: "OKE has refused names of more than 32 characters. Its API reference states no limit, \
+            so waive this if yours passes.",
         source: "https://github.com/oracle-terraform-modules/terraform-oci-oke/issues/628",
         examples: Examples::new("{name: payments-production-general-workers}", "{name: Payments_general}"),
         check: |pool, out| {
@@ -64,7 +65,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/resource-in-other-region",
         severity: Severity::Error,
-        explanation: "Images, subnets and keys are regional. An OCID copied from another region's setup does not exist in this one.",
+        explanation: "Images, subnets and keys are regional. An OCID copied from another region's setup does not \
+            exist in this one.",
         source: docs!("General/Concepts/regions"),
         examples: Examples::new(
             "{target: {region: us-ashburn-1}, nodeSourceDetails: {imageId: ocid1.image.oc1.phx.a}}",
@@ -100,7 +102,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/cis-without-own-key",
         severity: Severity::Error,
-        explanation: "Level 2 of the CIS OCI Foundations Benchmark requires boot volumes to be encrypted with a customer-managed key.",
+        explanation: "Level 2 of the CIS OCI Foundations Benchmark requires boot volumes to be encrypted with a \
+            customer-managed key.",
         source: "https://github.com/oci-landing-zones/terraform-oci-modules-workloads/tree/main/cis-oke",
         examples: Examples::new(
             "{options: {cisLevel: 2}}",
@@ -162,13 +165,13 @@ fn in_other_region(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     let Some(home) = pool.known(&REGION).or_else(of_cluster).and_then(named) else { return Ok(()) };
     each_ocid(pool, &mut |path, text, wanted| {
         if let Some(region) = Ocid::parse(text).and_then(|ocid| named(ocid.region)).filter(|region| *region != home) {
-            // A vault can be replicated, and its keys keep their OCIDs.
+            // A replicated vault's keys keep their OCIDs. Without the cluster, the pool's own region is only a claim.
             out.add(
                 path,
                 format!("This {wanted} is in {region}."),
                 format!("The pool is in {home}, and needs one from there."),
             )
-            .warning_if(wanted == "key");
+            .warning_if(wanted == "key" || context::cluster(pool).is_err());
         }
     });
     Ok(())

@@ -32,7 +32,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/image-not-offered",
         severity: Severity::Error,
-        explanation: "Of Oracle's images, OKE takes only those in the cluster's node pool options. Your own images need not be listed.",
+        explanation: "Of Oracle's images, OKE takes only those in the cluster's node pool options. \
+            Your own images need not be listed.",
         source: docs!("ContEng/Reference/contengimagesshapes"),
         examples: with_image!("platform"),
         check: |pool, out| {
@@ -59,7 +60,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/image-unfit-for-shape",
         severity: Severity::Error,
-        explanation: "An image is built for x86 or Arm, and with or without GPU drivers. It boots only shapes of that kind.",
+        explanation: "An image is built for x86 or Arm, and with or without GPU drivers. \
+            It boots only shapes of that kind.",
         source: docs!("ContEng/Reference/contengimagesshapes"),
         examples: with_image!("arm"),
         check: |pool, out| {
@@ -91,7 +93,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/image-without-cgroups-v2",
         severity: Severity::Error,
-        explanation: "From 1.35 the kubelet needs cgroups v2. Oracle Linux 7 lacks it, and OKE's builds of Oracle Linux 8 have it from 1367 on.",
+        explanation: "From 1.35 the kubelet needs cgroups v2. Oracle Linux 7 lacks it, \
+            and OKE's builds of Oracle Linux 8 have it from 1367 on.",
         source: docs!("ContEng/Concepts/contengaboutk8sversions"),
         examples: with_image!("old"),
         check: |pool, out| {
@@ -106,7 +109,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/deprecated-image-name",
         severity: Severity::Warning,
-        explanation: "nodeImageName reaches only old images, cannot be changed later, and is ignored beside nodeSourceDetails.",
+        explanation: "nodeImageName reaches only old images, cannot be changed later, \
+            and is ignored beside nodeSourceDetails.",
         source: docs!("ContEng/Reference/contengimagesshapes"),
         examples: Examples::new(
             "{nodeImageName: Oracle-Linux-7.6}",

@@ -19,7 +19,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/subnets-beside-placements",
         severity: Severity::Error,
-        explanation: "A pool is placed either by nodeConfigDetails or by the deprecated subnetIds and quantityPerSubnet.",
+        explanation: "A pool is placed either by nodeConfigDetails or by the deprecated subnetIds and \
+            quantityPerSubnet.",
         source: docs!("ContEng/Tasks/create-node-pool"),
         examples: Examples::new("{subnetIds: [a], nodeConfigDetails: {size: 1}}", "{nodeConfigDetails: {size: 1}}"),
         check: |pool, out| {
@@ -48,7 +49,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/unknown-availability-domain",
         severity: Severity::Error,
-        explanation: "An availability domain goes by its name, with the prefix that is particular to your tenancy. Many regions have only one.",
+        explanation: "An availability domain goes by its name, with the prefix that is particular to your tenancy. \
+            Many regions have only one.",
         source: docs!("General/Concepts/regions"),
         examples: Examples::new(
             placed!("{availabilityDomain: PHX-AD-1}"),
@@ -60,7 +62,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/domain-placed-twice",
         severity: Severity::Error,
-        explanation: "A pool has one placement for each availability domain. That placement can list several fault domains.",
+        explanation: "A pool has one placement for each availability domain. \
+            That placement can list several fault domains.",
         source: docs!("ContEng/Tasks/create-node-pool"),
         examples: Examples::new(
             placed!("{availabilityDomain: 'Uocm:PHX-AD-1'}, {availabilityDomain: 'Uocm:PHX-AD-1'}"),

@@ -25,7 +25,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/cni-differs-from-cluster",
         severity: Severity::Error,
-        explanation: "Every pool uses the pod networking that its cluster was created with. A VCN-native pool must say so.",
+        explanation: "Every pool uses the pod networking that its cluster was created with. \
+            A VCN-native pool must say so.",
         source: docs!("ContEng/Concepts/contengpodnetworking"),
         examples: Examples::new(network!("cniType: FLANNEL_OVERLAY"), network!("cniType: OCI_VCN_IP_NATIVE"))
             .context("{cluster: {clusterPodNetworkOptions: [{cniType: OCI_VCN_IP_NATIVE}]}}"),
@@ -34,7 +35,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/pod-settings-on-flannel",
         severity: Severity::Warning,
-        explanation: "Flannel has no pod subnet, pod security groups or pod limit. Terraform drops them without a word.",
+        explanation: "Flannel has no pod subnet, pod security groups or pod limit. \
+            Terraform drops them without a word.",
         source: docs!("ContEng/Concepts/contengpodnetworking_topic-flannel_CNI_plugin"),
         examples: Examples::new(
             network!("cniType: FLANNEL_OVERLAY, maxPodsPerNode: 62"),
@@ -60,7 +62,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/missing-or-extra-pod-subnet",
         severity: Severity::Error,
-        explanation: "VCN-native pods get their addresses from exactly one subnet, unless secondary VNICs provide them.",
+        explanation: "VCN-native pods get their addresses from exactly one subnet, \
+            unless secondary VNICs provide them.",
         source: docs!("ContEng/Concepts/contengpodnetworking_topic-OCI_CNI_plugin"),
         examples: Examples::new(
             network!("cniType: OCI_VCN_IP_NATIVE, podSubnetIds: [a, b]"),
@@ -119,7 +122,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/more-pods-than-vnics-carry",
         severity: Severity::Error,
-        explanation: "Each VNIC after the node's own carries 31 pods, and a flexible shape has one VNIC for each OCPU (two on Optimized3), from 2 to 24.",
+        explanation: "Each VNIC after the node's own carries 31 pods, and a flexible shape has one VNIC for each \
+            OCPU (two on Optimized3), from 2 to 24.",
         source: docs!("ContEng/Concepts/contengpodnetworking_topic-OCI_CNI_plugin"),
         examples: Examples::new(
             network!(
@@ -151,7 +155,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/over-110-pods",
         severity: Severity::Warning,
-        explanation: "Oracle raised the limit from 110 pods to 256, but its sources differ on whether that needs secondary VNICs.",
+        explanation: "Oracle raised the limit from 110 pods to 256, but its sources differ on whether that needs \
+            secondary VNICs.",
         source: docs!("ContEng/Concepts/contengpodnetworking_topic-OCI_CNI_plugin"),
         examples: Examples::new(
             network!("cniType: OCI_VCN_IP_NATIVE, maxPodsPerNode: 124"),

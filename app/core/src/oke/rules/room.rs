@@ -13,12 +13,15 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/out-of-addresses",
         severity: Severity::Error,
-        explanation: "Each node takes an address, and a VCN-native node takes those of all its pods as it starts. Flannel gives each node a /25. \
+        explanation: "Each node takes an address, and a VCN-native node takes those of all its pods as it starts. \
+            Flannel gives each node a /25. \
             If only the extra nodes of a cycle do not fit, this is a warning.",
         source: docs!("ContEng/Concepts/contengcidrblocks"),
         examples: Examples::new(
-            "{nodeConfigDetails: {size: 9, nodePoolPodNetworkOptionDetails: {cniType: OCI_VCN_IP_NATIVE, podSubnetIds: [a]}}}",
-            "{nodeConfigDetails: {size: 8, nodePoolPodNetworkOptionDetails: {cniType: OCI_VCN_IP_NATIVE, podSubnetIds: [a]}}}",
+            "{nodeConfigDetails: {size: 9, nodePoolPodNetworkOptionDetails: {cniType: OCI_VCN_IP_NATIVE, \
+             podSubnetIds: [a]}}}",
+            "{nodeConfigDetails: {size: 8, nodePoolPodNetworkOptionDetails: {cniType: OCI_VCN_IP_NATIVE, \
+             podSubnetIds: [a]}}}",
         )
         .context("{subnets: [{id: a, cidrBlock: 10.0.0.0/24}]}"),
         check: out_of_addresses,
@@ -26,10 +29,14 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/too-many-nodes-in-cluster",
         severity: Severity::Error,
-        explanation: "A basic cluster holds 1,000 nodes. An enhanced one holds 2,000 with VCN-native networking and 5,000 with flannel.",
+        explanation: "A basic cluster holds 1,000 nodes. An enhanced one holds 2,000 with VCN-native networking and \
+            5,000 with flannel.",
         source: docs!("General/Concepts/servicelimits"),
-        examples: Examples::new("{name: a, nodeConfigDetails: {size: 300}}", "{name: a, nodeConfigDetails: {size: 200}}")
-            .context("{cluster: {type: BASIC_CLUSTER}, nodePools: [{name: b, nodeConfigDetails: {size: 800}}]}"),
+        examples: Examples::new(
+            "{name: a, nodeConfigDetails: {size: 300}}",
+            "{name: a, nodeConfigDetails: {size: 200}}",
+        )
+        .context("{cluster: {type: BASIC_CLUSTER}, nodePools: [{name: b, nodeConfigDetails: {size: 800}}]}"),
         check: |pool, out| {
             let Some(size) = pool.get(&SIZE)? else { return Ok(()) };
             let most: i64 = match (context::is_basic(pool)?, context::cluster_cni(pool)) {
@@ -37,11 +44,15 @@ pub static RULES: &[Rule] = &[
                 (_, Some(NATIVE)) => 2000,
                 _ => 5000,
             };
-            let others = other_pools(pool).into_iter().filter_map(|other| node_count(&View::new(other))).fold(0, i64::saturating_add);
+            let others = other_pools(pool)
+                .into_iter()
+                .filter_map(|other| node_count(&View::new(other)))
+                .fold(0, i64::saturating_add);
             let room = most.saturating_sub(others).max(0);
             if others > 0 && size > room {
                 let detail = format!("Its other pools have {}, which leaves {}.", grouped(others), grouped(room));
-                out.add(&SIZE, format!("The cluster holds {} nodes.", grouped(most)), detail).fix(format!("Use {room}"), [Edit::set(&SIZE, room)]);
+                out.add(&SIZE, format!("The cluster holds {} nodes.", grouped(most)), detail)
+                    .fix(format!("Use {room}"), [Edit::set(&SIZE, room)]);
             }
             Ok(())
         },
@@ -49,11 +60,14 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/over-service-limit",
         severity: Severity::Error,
-        explanation: "Compute limits the cores and GPUs of each shape family in each availability domain. Nodes beyond the limit fail to launch.",
+        explanation: "Compute limits the cores and GPUs of each shape family in each availability domain. \
+            Nodes beyond the limit fail to launch.",
         source: docs!("General/Concepts/servicelimits"),
         examples: Examples::new(
-            "{nodeShape: VM.GPU.A10.1, nodeConfigDetails: {size: 3, placementConfigs: [{availabilityDomain: 'Uocm:PHX-AD-1'}]}}",
-            "{nodeShape: VM.GPU.A10.1, nodeConfigDetails: {size: 2, placementConfigs: [{availabilityDomain: 'Uocm:PHX-AD-1'}]}}",
+            "{nodeShape: VM.GPU.A10.1, nodeConfigDetails: {size: 3, placementConfigs: [{availabilityDomain: \
+             'Uocm:PHX-AD-1'}]}}",
+            "{nodeShape: VM.GPU.A10.1, nodeConfigDetails: {size: 2, placementConfigs: [{availabilityDomain: \
+             'Uocm:PHX-AD-1'}]}}",
         )
         .context("{limits: {gpu-a10-count: {'Uocm:PHX-AD-1': {available: 2}}}}"),
         check: |pool, out| {
@@ -64,9 +78,14 @@ pub static RULES: &[Rule] = &[
             let uneven = size % pool.items_of(&PLACEMENTS).len().max(1) as i64 != 0;
             let all_short = quotas.iter().all(|quota| quota.needed > quota.left);
             for quota in quotas.iter().filter(|quota| quota.needed > quota.left) {
-                let detail = format!("It needs {} more, and {} are left. Ask for a higher limit, or use fewer nodes.", quota.needed, quota.left);
+                let detail = format!(
+                    "It needs {} more, and {} are left. Ask for a higher limit, or use fewer nodes.",
+                    quota.needed, quota.left
+                );
                 // An uneven pool has its last nodes in only some of the domains.
-                out.add(&SIZE, format!("The pool exceeds {}.", quota.name), detail).related(&SHAPE).warning_if(uneven && !all_short);
+                out.add(&SIZE, format!("The pool exceeds {}.", quota.name), detail)
+                    .related(&SHAPE)
+                    .warning_if(uneven && !all_short);
             }
             Ok(())
         },

@@ -11,7 +11,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/unknown-shape",
         severity: Severity::Error,
-        explanation: "The shape must be one that OKE offers for node pools. It reports a misspelt one as not compatible with the image.",
+        explanation: "The shape must be one that OKE offers for node pools. \
+            It reports a misspelt one as not compatible with the image.",
         source: docs!("ContEng/Reference/contengimagesshapes"),
         examples: Examples::new("{nodeShape: VM.Standart.E5.Flex}", "{nodeShape: VM.Standard.E5.Flex}"),
         check: unknown,
@@ -77,7 +78,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/size-beyond-shape",
         severity: Severity::Error,
-        explanation: "Each flexible shape has a largest size, and DenseIO shapes come in steps. Between the documented limit and the \
+        explanation: "Each flexible shape has a largest size, and DenseIO shapes come in steps. \
+            Between the documented limit and the \
             higher one that the API lists, this is a warning.",
         source: docs!("Compute/References/computeshapes"),
         examples: Examples::new(

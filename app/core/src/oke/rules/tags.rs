@@ -32,7 +32,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/doubtful-label",
         severity: Severity::Warning,
-        explanation: "A kubelet may not give itself most labels under kubernetes.io or k8s.io, and of a key that is given twice only one value counts.",
+        explanation: "A kubelet may not give itself most labels under kubernetes.io or k8s.io, \
+            and of a key that is given twice only one value counts.",
         source: "https://kubernetes.io/docs/reference/access-authn-authz/admission-controllers/#noderestriction",
         examples: Examples::new(
             "{initialNodeLabels: [{key: node-role.kubernetes.io/worker}]}",
@@ -70,7 +71,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/malformed-tag",
         severity: Severity::Error,
-        explanation: "A tag's key and namespace have up to 100 printable ASCII characters, with no period or space. Its value has up to 256.",
+        explanation: "A tag's key and namespace have up to 100 printable ASCII characters, with no period or space. \
+            Its value has up to 256.",
         source: docs!("Tagging/Concepts/taggingoverview"),
         examples: Examples::new("{freeformTags: {example.com/team: data}}", "{freeformTags: {team: example.com data}}"),
         check: malformed,

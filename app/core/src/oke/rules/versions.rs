@@ -33,7 +33,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/version-skew",
         severity: Severity::Error,
-        explanation: "Nodes may not be newer than the control plane, nor more than three minor versions behind it (two before 1.28).",
+        explanation: "Nodes may not be newer than the control plane, nor more than three minor versions behind it \
+            (two before 1.28).",
         source: docs!("ContEng/Concepts/contengaboutk8sversions"),
         examples: Examples::new("{kubernetesVersion: v1.32.1}", "{kubernetesVersion: v1.33.1}")
             .context("{cluster: {kubernetesVersion: v1.36.1}}"),
@@ -54,7 +55,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/version-not-offered",
         severity: Severity::Error,
-        explanation: "OKE takes only the versions in the cluster's node pool options. Without those, the catalog can only warn.",
+        explanation: "OKE takes only the versions in the cluster's node pool options. Without those, \
+            the catalog can only warn.",
         source: docs!("ContEng/Concepts/contengaboutk8sversions"),
         examples: Examples::new("{kubernetesVersion: v1.35.7}", "{kubernetesVersion: v1.35}")
             .context("{nodePoolOptions: {kubernetesVersions: [v1.35.2]}}"),

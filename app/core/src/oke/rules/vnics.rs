@@ -61,7 +61,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/secondary-vnics-beyond-node",
         severity: Severity::Error,
-        explanation: "Secondary VNICs may have 256 addresses together, and must fit the shape beside the node's own VNIC.",
+        explanation: "Secondary VNICs may have 256 addresses together, and must fit the shape beside the node's own \
+            VNIC.",
         source: docs!("ContEng/Tasks/contengAttaching_Multiple_VNICs"),
         examples: Examples::new(
             "{secondaryVnics: [{createVnicDetails: {ipCount: 256}}, {createVnicDetails: {ipCount: 16}}]}",
@@ -83,7 +84,8 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "oke/secondary-vnics-added-later",
         severity: Severity::Warning,
-        explanation: "Adding secondary VNICs to a pool that was created without them has been seen to succeed and change nothing.",
+        explanation: "Adding secondary VNICs to a pool that was created without them has been seen to succeed and \
+            change nothing.",
         source: "https://github.com/oracle/terraform-provider-oci/issues/2607",
         examples: Examples::new("{secondaryVnics: [{displayName: a}]}", "{name: a}").live("{name: a}"),
         check: |pool, out| {
@@ -106,7 +108,7 @@ fn beyond_node(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     if addresses > MOST_ADDRESSES {
         out.add(&VNICS, "A node can have 256 pod addresses.", format!("These VNICs ask for {addresses}."));
     }
-    // Every shape has room for one.
+    // Every shape has room for one. Oracle does not say when more than fit are refused, so that is a warning.
     if vnics.len() > 1 {
         let shape = Shape::of(pool)?;
         if let Some(room) =
@@ -117,7 +119,8 @@ fn beyond_node(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
                 "The shape has too few VNICs.",
                 format!("At this size it has room for {room} of these {}.", vnics.len()),
             )
-            .related(&OCPUS);
+            .related(&OCPUS)
+            .warning_if(true);
         }
     }
     Ok(())

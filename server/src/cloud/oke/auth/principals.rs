@@ -81,7 +81,9 @@ impl Source for Instance {
         let (own_key, (key, public_key)) = blocking(move || Ok((keys::read(&pem, None)?, keys::generate()?))).await?;
 
         let chain: Vec<_> = keys::pem_blocks(&chain).iter().map(|(_, der)| STANDARD.encode(der)).collect();
-        let body = json!({ "certificate": STANDARD.encode(&leaf), "publicKey": public_key, "intermediateCertificates": chain });
+        let body = json!({
+            "certificate": STANDARD.encode(&leaf), "publicKey": public_key, "intermediateCertificates": chain,
+        });
         let mut request = post(&self.auth_service().await?, "/v1/x509", &body)?;
         signature::sign(
             &mut request,
