@@ -78,7 +78,11 @@ async fn application_default_takes_the_named_file_then_gclouds_then_the_metadata
     assert_eq!(sign_ins(&rig, json!({ "kind": "metadataServer" }), &[gcloud]).await, metadata);
 
     let url = format!("{}{}", rig.sandbox.origin(), impersonation());
-    let file = json!({ "type": "impersonated_service_account", "service_account_impersonation_url": url, "source_credentials": user() });
+    let file = json!({
+        "type": "impersonated_service_account",
+        "service_account_impersonation_url": url,
+        "source_credentials": user(),
+    });
     let named = write(&folder, "named.json", file);
     let asked = sign_ins(&rig, default, &[gcloud, ("GOOGLE_APPLICATION_CREDENTIALS", &named)]).await;
     assert_eq!(asked, ["/token".to_owned(), impersonation()]);

@@ -32,8 +32,10 @@ async fn a_pool_is_created_changed_and_deleted() {
 #[tokio::test]
 async fn a_second_apply_writes_nothing_whatever_gke_has_added() {
     let rig = rig().await;
-    let spec = "{initialNodeCount: 1, version: '1.36', locations: [europe-west1-b], config: {machineType: g2-standard-8, \
-        imageType: cos_containerd, metadata: {owner: ml}, resourceLabels: {team: ml}, taints: [{key: ml, effect: NO_EXECUTE}]}, \
+    let spec = "{initialNodeCount: 1, version: '1.36', locations: [europe-west1-b], \
+        config: {machineType: g2-standard-8, \
+        imageType: cos_containerd, metadata: {owner: ml}, resourceLabels: {team: ml}, \
+        taints: [{key: ml, effect: NO_EXECUTE}]}, \
         networkConfig: {createPodRange: true, podIpv4CidrBlock: /18, subnetwork: prod-ew1-nodes}}";
     for _ in 0..2 {
         assert_eq!(rig.apply(&rig.document("ml", spec)).await, Outcome::Applied);

@@ -28,5 +28,7 @@ fn stored(rig: &Rig, name: &str) -> Value {
 /// `POST web:setSize 200` for each write.
 fn writes(rig: &Rig) -> Vec<String> {
     let writes = rig.sandbox.writes().into_iter();
-    writes.map(|write| format!("{} {} {}", write.method, write.target.rsplit('/').next().unwrap(), write.status)).collect()
+    writes
+        .map(|write| format!("{} {} {}", write.method, write.target.rsplit('/').next().unwrap(), write.status))
+        .collect()
 }

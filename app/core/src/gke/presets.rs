@@ -26,7 +26,11 @@ pub const ALL: &[Preset] = &[
         help: "An NVIDIA L4 in each node, from zero nodes up.",
         edits: |pool| {
             let driver = json!({ "gpuDriverVersion": "DEFAULT" });
-            let card = json!([{ "acceleratorType": "nvidia-l4", "acceleratorCount": 1, "gpuDriverInstallationConfig": driver }]);
+            let card = json!([{
+                "acceleratorType": "nvidia-l4",
+                "acceleratorCount": 1,
+                "gpuDriverInstallationConfig": driver,
+            }]);
             autoscaled(pool, "g2-standard-8", 0, 2, &[Edit::set(&GPUS, card), Edit::set(&DISK_SIZE, 200)])
         },
     },

@@ -44,7 +44,8 @@ fn pools_created_on_1_37_reserve_less() {
 fn huge_pages_and_single_threads_take_their_share() {
     let plain = capacity("machineType: n2-standard-8", "1.36");
     let tuned = capacity(
-        "machineType: n2-standard-8, advancedMachineFeatures: {threadsPerCore: 1}, linuxNodeConfig: {hugepages: {hugepageSize2m: 512}}",
+        "machineType: n2-standard-8, advancedMachineFeatures: {threadsPerCore: 1}, \
+         linuxNodeConfig: {hugepages: {hugepageSize2m: 512}}",
         "1.36",
     );
     assert_eq!(
@@ -77,7 +78,8 @@ fn an_unknown_price_is_never_zero() {
     assert_eq!(per_node("machineType: custom-2-16384-ext"), None);
     assert_eq!(
         per_node(
-            "machineType: n1-standard-4, spot: true, accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 1}]"
+            "machineType: n1-standard-4, spot: true, \
+             accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 1}]"
         ),
         None
     );
@@ -113,10 +115,13 @@ fn a_node_takes_the_published_block_of_the_pod_range() {
 fn addresses_count_the_other_pools_of_the_range_that_runs_out_first() {
     let context = |subnet: &str| {
         format!(
-            "{{subnets: [{{name: nodes, ipCidrRange: {subnet}}}], cluster: {{subnetwork: nodes, locations: [us-central1-a], \
+            "{{subnets: [{{name: nodes, ipCidrRange: {subnet}}}], cluster: {{subnetwork: nodes, \
+             locations: [us-central1-a], \
              ipAllocationPolicy: {{clusterIpv4CidrBlock: 10.4.0.0/18, clusterSecondaryRangeName: pods}}, nodePools: [\
-             {{name: a, autoscaling: {{enabled: true, maxNodeCount: 10}}, maxPodsConstraint: {{maxPodsPerNode: '32'}}}}, \
-             {{name: b, initialNodeCount: 5, networkConfig: {{podRange: other}}}}, {{name: work, initialNodeCount: 50}}]}}}}"
+             {{name: a, autoscaling: {{enabled: true, maxNodeCount: 10}}, \
+             maxPodsConstraint: {{maxPodsPerNode: '32'}}}}, \
+             {{name: b, initialNodeCount: 5, networkConfig: {{podRange: other}}}}, {{name: work, \
+             initialNodeCount: 50}}]}}}}"
         )
     };
     let of = |spec: &str, subnet: &str| {

@@ -21,7 +21,8 @@ fn what_gcloud_describes_is_read_without_what_gke_added() {
         "config:\n  bootDisk: {diskType: pd-ssd, sizeGb: '50'}\n  diskSizeGb: 50\n  diskType: pd-ssd\n  \
          effectiveCgroupMode: EFFECTIVE_CGROUP_MODE_V2\n  metadata: {disable-legacy-endpoints: 'true'}\n  \
          resourceLabels: {goog-gke-node-pool-provisioning-model: spot}\n  windowsNodeConfig: {}\n\
-         management: {autoUpgrade: true}\nname: work\nstatus: RUNNING\nupgradeSettings: {maxUnavailable: 1, strategy: SURGE}\n\
+         management: {autoUpgrade: true}\nname: work\nstatus: RUNNING\n\
+         upgradeSettings: {maxUnavailable: 1, strategy: SURGE}\n\
          selfLink: https://container.googleapis.com/v1/projects/demo/locations/us-central1/clusters/main/nodePools/work\n",
     );
     let meant = "{config: {diskSizeGb: 50, diskType: pd-ssd}, management: {autoUpgrade: true, autoRepair: false}, \
@@ -31,7 +32,7 @@ fn what_gcloud_describes_is_read_without_what_gke_added() {
 
 #[test]
 fn lists_of_pools_are_read_in_both_shapes() {
-    let pools = json!([{ "name": "a", "config": {}, "initialNodeCount": 1 }, { "name": "b", "config": { "machineType": "e2-small" } }]);
+    let pools = value("[{name: a, config: {}, initialNodeCount: 1}, {name: b, config: {machineType: e2-small}}]");
     assert_eq!(import(&pools.to_string()).len(), 2);
     assert_eq!(import(&json!({ "nodePools": pools }).to_string()).len(), 2);
 }
@@ -39,14 +40,16 @@ fn lists_of_pools_are_read_in_both_shapes() {
 #[test]
 fn terraform_is_read_as_the_provider_means_it() {
     let read = import_one(&resource(
-        "cluster = \"projects/demo/locations/us-central1/clusters/main\"\nnode_count = 2\nupgrade_settings { max_unavailable = 1 }\n\
+        "cluster = \"projects/demo/locations/us-central1/clusters/main\"\nnode_count = 2\n\
+         upgrade_settings { max_unavailable = 1 }\n\
          node_config {\noauth_scopes = [\"storage-ro\"]\nguest_accelerator {\ntype = \"\"\ncount = 0\n}\n\
          windows_node_config { osversion = \"OS_VERSION_UNSPECIFIED\" }\n\
          kubelet_config { insecure_kubelet_readonly_port_enabled = \"FALSE\" }\n}",
     ));
     let meant = pool(
         "{initialNodeCount: 2, upgradeSettings: {maxSurge: 0, maxUnavailable: 1}, config: {\
-         oauthScopes: ['https://www.googleapis.com/auth/devstorage.read_only'], kubeletConfig: {insecureKubeletReadonlyPortEnabled: false}}}",
+         oauthScopes: ['https://www.googleapis.com/auth/devstorage.read_only'], \
+         kubeletConfig: {insecureKubeletReadonlyPortEnabled: false}}}",
     );
     assert_eq!(plan::diff(&meant, &read), plan::Diff::default());
     assert_eq!(*read.target(), value(TARGET));
@@ -108,11 +111,15 @@ fn what_the_provider_would_keep_is_removed_in_so_many_words() {
 #[test]
 fn ansible_carries_every_node_setting_that_its_module_has() {
     let full = pool(
-        "{initialNodeCount: 2, version: '1.30', management: {autoRepair: false}, autoscaling: {enabled: true, maxNodeCount: 3}, config: {\
-         machineType: n1-standard-4, diskSizeGb: 50, diskType: pd-ssd, oauthScopes: ['https://example.com/a'], serviceAccount: a@b, \
-         metadata: {note: '{{ raw }}'}, imageType: UBUNTU_CONTAINERD, labels: {'no': '010'}, localSsdCount: 1, tags: [web], \
+        "{initialNodeCount: 2, version: '1.30', management: {autoRepair: false}, \
+         autoscaling: {enabled: true, maxNodeCount: 3}, config: {\
+         machineType: n1-standard-4, diskSizeGb: 50, diskType: pd-ssd, \
+         oauthScopes: ['https://example.com/a'], serviceAccount: a@b, \
+         metadata: {note: '{{ raw }}'}, imageType: UBUNTU_CONTAINERD, labels: {'no': '010'}, \
+         localSsdCount: 1, tags: [web], \
          preemptible: true, minCpuPlatform: Intel Skylake, taints: [{key: a, effect: NO_EXECUTE}], \
-         accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 1}], shieldedInstanceConfig: {enableSecureBoot: true}}}",
+         accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 1}], \
+         shieldedInstanceConfig: {enableSecureBoot: true}}}",
     );
     let exported = export(&full, Format::Ansible);
     let read = import_one(&exported.text);

@@ -15,7 +15,8 @@ fn bodies(plan: &Plan) -> Value {
 
 #[test]
 fn respellings_and_defaults_are_no_change() {
-    let live = "{version: 1.35.6-gke.1, locations: [us-central1-a, us-central1-b], config: {diskSizeGb: 100, diskType: pd-balanced}, \
+    let live = "{version: 1.35.6-gke.1, locations: [us-central1-a, us-central1-b], \
+        config: {diskSizeGb: 100, diskType: pd-balanced}, \
         networkConfig: {subnetwork: projects/p/regions/us-central1/subnetworks/nodes}}";
     for same in [
         "{version: '1.35'}",
@@ -38,10 +39,12 @@ fn a_gpu_taint_on_a_pool_without_gpus_is_the_authors_own() {
 
 #[test]
 fn a_create_writes_out_the_defaults_that_gke_would_read_as_off() {
-    let spec = "{management: {autoRepair: false}, upgradeSettings: {maxUnavailable: 1}, maxPodsConstraint: {maxPodsPerNode: 32}, \
+    let spec = "{management: {autoRepair: false}, upgradeSettings: {maxUnavailable: 1}, \
+        maxPodsConstraint: {maxPodsPerNode: 32}, \
         config: {shieldedInstanceConfig: {enableSecureBoot: true}}}";
     let wanted = value(
-        "[{nodePool: {name: work, management: {autoRepair: false, autoUpgrade: true}, maxPodsConstraint: {maxPodsPerNode: '32'}, \
+        "[{nodePool: {name: work, management: {autoRepair: false, autoUpgrade: true}, \
+         maxPodsConstraint: {maxPodsPerNode: '32'}, \
          upgradeSettings: {maxSurge: 1, maxUnavailable: 1}, \
          config: {shieldedInstanceConfig: {enableSecureBoot: true, enableIntegrityMonitoring: true}}}}]",
     );
@@ -52,7 +55,8 @@ fn a_create_writes_out_the_defaults_that_gke_would_read_as_off() {
 fn the_flat_request_renames_and_wraps_and_zones_travel_alone() {
     let plan = update(
         "{version: 1.35.6-gke.1, locations: [us-central1-a], config: {tags: [old], labels: {a: b}}}",
-        "{version: '1.36', locations: [us-central1-b], config: {tags: null, labels: {a: c}, diskSizeGb: 50, machineType: e2-standard-2}}",
+        "{version: '1.36', locations: [us-central1-b], config: {tags: null, labels: {a: c}, \
+         diskSizeGb: 50, machineType: e2-standard-2}}",
     );
     let wanted = json!([
         { "labels": { "labels": { "a": "c" } } },
@@ -79,7 +83,8 @@ fn autoscaling_is_off_while_the_pool_is_resized() {
 fn terraform_is_said_to_do_worse_where_it_does() {
     let cards = |count| {
         format!(
-            "{{config: {{machineType: n1-standard-4, accelerators: [{{acceleratorType: nvidia-tesla-t4, acceleratorCount: {count}}}]}}}}"
+            "{{config: {{machineType: n1-standard-4, \
+             accelerators: [{{acceleratorType: nvidia-tesla-t4, acceleratorCount: {count}}}]}}}}"
         )
     };
     let change = update(&cards(1), &cards(2)).changes.remove(0);

@@ -126,7 +126,8 @@ fn a_range_that_exists_cannot_be_created_except_by_its_own_pool() {
 #[test]
 fn every_machine_that_the_picker_offers_leaves_the_pool_valid() {
     let start = with_config(
-        "machineType: n1-standard-8, diskType: pd-standard, accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 4}]",
+        "machineType: n1-standard-8, diskType: pd-standard, \
+         accelerators: [{acceleratorType: nvidia-tesla-t4, acceleratorCount: 4}]",
     );
     let options = NODE_POOL.advisor.machines(&Subject::new(&start, &facts(&NODE_POOL, &Value::Null)));
     let offered: Vec<_> = options.iter().filter(|option| option.unavailable.is_none()).collect();
@@ -139,7 +140,8 @@ fn every_machine_that_the_picker_offers_leaves_the_pool_valid() {
 #[test]
 fn no_value_in_any_field_makes_a_rule_an_estimate_or_an_export_panic() {
     let context = value(
-        "{cluster: {currentMasterVersion: 1.36.1-gke.1, clusterIpv4Cidr: 10.0.0.0/20}, region: {quotas: [{metric: CPUS, limit: 8}]}}",
+        "{cluster: {currentMasterVersion: 1.36.1-gke.1, clusterIpv4Cidr: 10.0.0.0/20}, \
+         region: {quotas: [{metric: CPUS, limit: 8}]}}",
     );
     let base = pool(
         "{autoscaling: {enabled: true}, upgradeSettings: {strategy: BLUE_GREEN}, config: {machineType: n1-standard-4}}",

@@ -43,7 +43,8 @@ pub fn skus(request: &Request) -> Value {
     for (region, place, factor) in REGIONS {
         let mut offer = |description: String, usage: &str, unit: &str, usd: f64| {
             let nanos = (usd * factor * 1e9).round() as i64;
-            let price = json!({ "currencyCode": "USD", "units": (nanos / 1_000_000_000).to_string(), "nanos": nanos % 1_000_000_000 });
+            let (units, nanos) = (nanos / 1_000_000_000, nanos % 1_000_000_000);
+            let price = json!({ "currencyCode": "USD", "units": units.to_string(), "nanos": nanos });
             let rates = json!([{ "startUsageAmount": 0, "unitPrice": price }]);
             all.push(json!({
                 "description": description,

@@ -60,12 +60,13 @@ impl Gke {
         }
         let id = fingerprint(&format!("{}{pool}{}", request.now, self.operations.len()), 16);
         let name = format!("operation-{}-{id}", request.now.as_millisecond());
+        let location = location_link(&request.origin, PROJECT_NUMBER, owner.location());
         let mut reply = json!({
             "name": name,
             "zone": owner.location(),
             "operationType": kind,
             "status": "RUNNING",
-            "selfLink": format!("{}/operations/{name}", location_link(&request.origin, PROJECT_NUMBER, owner.location())),
+            "selfLink": format!("{location}/operations/{name}"),
             "targetLink": format!("{}/nodePools/{pool}", owner.link(&request.origin, PROJECT_NUMBER)),
             "startTime": request.now.to_string(),
         });

@@ -15,7 +15,10 @@ pub const VERSIONS: [&str; 5] =
     ["1.37.1-gke.1120000", "1.36.4-gke.1210000", "1.35.6-gke.1250000", "1.35.5-gke.1241004", "1.34.9-gke.1180000"];
 
 pub fn server_config() -> Value {
-    let channel = |name: &str, newest: usize| json!({ "channel": name, "defaultVersion": VERSIONS[newest], "validVersions": VERSIONS[newest..] });
+    let channel = |name: &str, newest: usize| {
+        let versions = &VERSIONS[newest..];
+        json!({ "channel": name, "defaultVersion": versions[0], "validVersions": versions })
+    };
     json!({
         "defaultClusterVersion": VERSIONS[1],
         "validMasterVersions": VERSIONS,

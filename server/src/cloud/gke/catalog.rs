@@ -32,10 +32,12 @@ impl Gke {
         let names: BTreeSet<_> = listed.zones.keys().map(|zone| region_of(zone)).collect();
         let any_region =
             names.first().filter(|_| !machines.is_empty()).ok_or_else(|| CloudError::malformed("machine type"))?;
+        let by_region: Map<_, _> =
+            names.iter().map(|name| ((*name).to_owned(), region_facts(name, &gpus, &rates))).collect();
         let facts = json!({
             "versions": self.minor_versions(any_region).await?,
             "windowsUsdPerVcpuHour": old.facts["windowsUsdPerVcpuHour"],
-            "regions": names.iter().map(|name| ((*name).to_owned(), region_facts(name, &gpus, &rates))).collect::<Map<_, _>>(),
+            "regions": by_region,
         });
         let regions = names.iter().map(|name| region(name, &machines, &listed, &rates, old)).collect();
         Ok(Catalog::new("gke", today, facts, machines, regions))

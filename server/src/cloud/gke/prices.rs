@@ -16,7 +16,8 @@ pub const DISKS: [(&str, &str); 5] = [
     ("SSD backed Local Storage", "local-ssd"),
 ];
 
-/// US dollars by region, Spot or not, and item: `n2 Core` and `n2 Ram` or a GPU model for an hour, a disk's GiB for a month.
+/// US dollars by region, Spot or not, and item: `n2 Core` and `n2 Ram` or a GPU model for an hour,
+/// a disk's GiB for a month.
 #[derive(Default)]
 pub struct Rates(HashMap<(String, bool, String), f64>);
 

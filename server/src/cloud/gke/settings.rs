@@ -114,8 +114,6 @@ pub fn own(target: &Value, endpoint: Option<&str>, environment: &Environment) ->
         ensure!(endpoint.is_none(), "with --endpoint, give a token in {ACCESS_TOKEN}");
         json!({ "kind": "applicationDefault" })
     };
-    let location = target["location"].as_str();
-    Ok(
-        json!({ "project": project, "locations": location.as_slice(), "endpoint": endpoint, "credentials": credentials }),
-    )
+    let locations = Vec::from_iter(target["location"].as_str());
+    Ok(json!({ "project": project, "locations": locations, "endpoint": endpoint, "credentials": credentials }))
 }

@@ -23,7 +23,8 @@ section! {
         "Host names, with a port if needed.")
         .required().terraform("fqdns").no_ansible();
     AUTHORITY_SECRET: Text = Key::new(
-        "config.containerdConfig.privateRegistryAccessConfig.certificateAuthorityDomainConfig[].gcpSecretManagerCertificateConfig.secretUri",
+        "config.containerdConfig.privateRegistryAccessConfig.certificateAuthorityDomainConfig[].\
+         gcpSecretManagerCertificateConfig.secretUri",
         "Certificate",
         "A secret version in Secret Manager.")
         .required().terraform("gcp_secret_manager_certificate_config.secret_uri").no_ansible();

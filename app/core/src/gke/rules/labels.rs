@@ -8,7 +8,8 @@ use crate::rule::kubernetes::{check_pair, in_domain, is_reserved_label};
 use crate::rule::{Examples, Findings, Rule, Severity, Skip, Subject};
 use crate::text::{grouped, quoted};
 
-const RESERVED_METADATA: &str = "cluster-location cluster-name cluster-uid common-psm1 configure-sh containerd-configure-sh \
+const RESERVED_METADATA: &str = "\
+    cluster-location cluster-name cluster-uid common-psm1 configure-sh containerd-configure-sh \
     disable-address-manager enable-os-login gci-ensure-gke-docker gci-metrics-enabled gci-update-strategy \
     install-ssh-psm1 instance-template k8s-node-setup-psm1 kube-env startup-script user-data user-profile-psm1 \
     windows-startup-script-ps1";
