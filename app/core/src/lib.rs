@@ -4,6 +4,7 @@
 pub mod aks;
 pub mod catalog;
 pub mod document;
+pub mod draft;
 pub mod estimate;
 pub mod field;
 pub mod format;

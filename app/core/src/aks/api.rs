@@ -109,6 +109,14 @@ fn template_pools(holder: &Value, at: &Path, cluster: Option<&Value>, found: &mu
         if is(&item["type"], id::POOLS) || (cluster.is_some() && is(&item["type"], "agentPools")) {
             found.push(template_pool(item, &at, cluster));
         } else if is(&item["type"], id::CLUSTERS) {
+            let profiles = at.key("properties").key("agentPoolProfiles");
+            for (index, profile) in items(&item["properties"]["agentPoolProfiles"]).iter().enumerate() {
+                let mut settings = profile.clone();
+                let name = Path::from("name").remove(&mut settings);
+                let mut pool = template_pool(&json!({ "name": name, "properties": settings }), &at, item.get("name"));
+                pool.origins = vec![(Path::default(), profiles.index(index))];
+                found.extend(profile.is_object().then_some(pool));
+            }
             template_pools(item, &at, item.get("name"), found);
         }
     }

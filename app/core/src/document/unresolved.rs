@@ -246,3 +246,8 @@ pub fn variable_names(value: &Value) -> Vec<String> {
     }
     names
 }
+
+/// A variable's value as a person types it: a JSON list or map, or else text.
+pub fn typed_value(text: &str) -> Value {
+    text.starts_with(['[', '{']).then(|| serde_json::from_str(text).ok()).flatten().unwrap_or_else(|| text.into())
+}

@@ -1,8 +1,10 @@
 //! What a pool costs, holds and uses up. Each cloud's [`crate::kind::Advisor`] fills these in.
 
+mod machines;
 mod scheduling;
 mod sizing;
 
+pub use machines::{MachineFilter, MachineOrder};
 pub use scheduling::{Scheduling, Taint};
 pub use sizing::{Fit, Workload, cheapest_fits};
 

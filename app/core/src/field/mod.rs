@@ -107,8 +107,13 @@ impl Field {
         Some(format!("{bounds} {}", self.unit).trim_end().to_owned())
     }
 
-    /// Whether two values mean the same to the cloud. The order of a list never matters.
+    /// Whether going from one value to the other is no change.
     pub fn same_value(&self, before: &Value, after: &Value) -> bool {
+        self.same.map_or_else(|| self.spells_the_same(before, after), |same| before == after || same(before, after))
+    }
+
+    /// Whether two values are spellings of one. The order of a list never matters.
+    pub fn spells_the_same(&self, before: &Value, after: &Value) -> bool {
         let same_text = |a: &Value, b: &Value| match (a.as_str(), b.as_str()) {
             (Some(a), Some(b)) if self.any_case => a.eq_ignore_ascii_case(b),
             (Some(a), Some(b)) if self.value_type == Type::Duration => {
@@ -116,9 +121,8 @@ impl Field {
             }
             _ => a == b,
         };
-        match (self.same, before, after) {
-            (Some(same), ..) => before == after || same(before, after),
-            (_, Value::Array(a), Value::Array(b)) => a == b || same_items(a, b, &same_text),
+        match (before, after) {
+            (Value::Array(a), Value::Array(b)) => a == b || same_items(a, b, &same_text),
             _ => same_text(before, after),
         }
     }

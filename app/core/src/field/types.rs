@@ -21,7 +21,7 @@ pub enum Type {
     Records,
     /// Holds further fields.
     Object,
-    /// Any structure, edited as YAML.
+    /// Any structure, edited as JSON.
     Any,
 }
 

@@ -70,7 +70,8 @@ impl<'a> View<'a> {
 
     /// Whether the field has a value, resolved or not, that leaving it out would not give.
     pub fn differs_from_default(&self, field: &Field) -> bool {
-        let is_default = |given: &Value| self.default_of(field).is_some_and(|it| field.same_value(&it.into(), given));
+        let is_default =
+            |given: &Value| self.default_of(field).is_some_and(|it| field.spells_the_same(&it.into(), given));
         self.given_value(field).is_some_and(|given| !is_default(given))
     }
 

@@ -80,6 +80,13 @@ pub struct Export {
     pub losses: Vec<Loss>,
 }
 
+impl Export {
+    /// Text that comes from no field.
+    pub fn of_text(text: String) -> Self {
+        Self { fields: vec![None; text.lines().count()], text, losses: Vec::new() }
+    }
+}
+
 /// A set field that the format cannot express.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loss {

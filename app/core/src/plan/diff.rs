@@ -49,6 +49,33 @@ pub(super) fn from_live(live: &Document, effective: &Document) -> Vec<Change> {
     compare(live, effective, true).changes
 }
 
+/// The fields whose value the cloud chooses, which the live pool has and `effective` leaves open.
+pub(super) fn cleared_choices(live: &Document, effective: &Document) -> Vec<Change> {
+    let (before, after) = (live.view(), effective.view());
+    let is_cleared = |field: &&Field| {
+        matches!(field.default, Fallback::CloudChosen(_))
+            && field.in_spec()
+            && after.applies(field)
+            && after.given_value(field).is_none()
+    };
+    let cleared = live.kind.schema().fields_in(None).filter(is_cleared);
+    cleared
+        .filter_map(|field| {
+            Some(change(field.into(), field.label, before.given_value(field)?.clone(), Value::Null, field.impact))
+        })
+        .collect()
+}
+
+/// A live pool's values, less those that the cloud moves by itself.
+pub fn steady_values(live: &Document) -> Value {
+    let moved = live
+        .kind
+        .schema()
+        .fields_in(None)
+        .filter(|field| field.moved_by_cloud.is_some_and(|moved| moved(&live.view())));
+    live.edited(&moved.map(crate::document::Edit::remove).collect::<Vec<_>>()).values
+}
+
 /// What a new pool is given, as changes from nothing.
 pub(super) fn given(document: &Document) -> Vec<Change> {
     let (schema, view) = (document.kind.schema(), document.view());

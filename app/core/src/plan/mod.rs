@@ -4,7 +4,7 @@ mod diff;
 mod impact;
 mod merge;
 
-pub use diff::{Change, Diff, diff, drift, unmet};
+pub use diff::{Change, Diff, diff, drift, steady_values, unmet};
 pub use impact::Impact;
 pub use merge::{edits_between, merge};
 
@@ -15,6 +15,8 @@ use crate::rule::{self, Facts, Finding, Report, Severity, Subject};
 use crate::text::{counted, listed, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+pub const NEEDS_SUCCESSOR: &str = "plan/needs-successor";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -121,6 +123,21 @@ impl Plan {
         (self.action == Action::Replace).then(|| self.effective.name())
     }
 
+    /// An error, if the pool must be replaced and no other name is given.
+    pub fn missing_successor(&self) -> Option<Finding> {
+        let fixed: Vec<_> = self.changes.iter().filter(|change| change.impact == Impact::Replaces).collect();
+        let first = fixed.first().filter(|_| self.successor() == Some(self.name()))?;
+        let labels: Vec<_> = fixed.iter().map(|change| change.label.as_str()).collect();
+        let title = format!("The cloud cannot change {} on a live pool.", listed(&labels, "or"));
+        let detail = "Name a successor to take its place.";
+        Some(Finding::new(NEEDS_SUCCESSOR, Severity::Error, first.path.clone(), &title, detail))
+    }
+
+    /// An export must know the live pool, to spell out the removal of what Terraform would otherwise keep.
+    pub fn export_facts<'a>(&'a self, catalog: Option<&'a crate::catalog::Catalog>) -> Facts<'a> {
+        Facts { catalog, live: self.live.as_ref().filter(|_| self.action != Action::Replace), ..Facts::default() }
+    }
+
     pub fn waivers(&self) -> &[Waiver] {
         &self.effective.waive
     }
@@ -153,19 +170,30 @@ pub fn plan(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan
 pub fn preview(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan {
     let estimate = |pool: &Document, facts: &Facts| Some(pool.kind.advisor.estimate(&Subject::new(pool, facts)));
     let mut effective = merge(facts.live, document);
-    let changes = facts.live.map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective));
+    let mut changes = facts.live.map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective));
     let action = match facts.live {
         None => Action::Create,
         Some(_) if changes.iter().any(|change| change.impact == Impact::Replaces) => Action::Replace,
         Some(_) => Action::Update,
     };
+    // Only a new pool lets the cloud choose again. On a live one, emptying such a field leaves it as it is.
+    let cleared = facts.live.map(|live| diff::cleared_choices(live, &effective)).unwrap_or_default();
+    if action == Action::Replace {
+        changes.extend(cleared);
+    } else {
+        effective.edit(&cleared.into_iter().map(|change| Edit::set(change.path, change.before)).collect::<Vec<_>>());
+    }
     // A successor is a new pool beside the old one, which the context lists among the others.
     let successor = successor.filter(|name| action == Action::Replace && !name.is_empty());
     if let Some(name) = successor {
         document.kind.planner.prepare_copy(&mut effective);
         effective.edit(&[Edit::set("name", name)]);
     }
-    let after = Facts { live: facts.live.filter(|_| successor.is_none()), ..*facts };
+    let after = Facts {
+        live: facts.live.filter(|_| successor.is_none()),
+        predecessor: facts.live.filter(|_| successor.is_some()),
+        ..*facts
+    };
     Plan {
         action,
         live: facts.live.cloned(),
@@ -225,12 +253,6 @@ fn blockers(document: &Document, plan: &Plan, facts: &Facts) -> Vec<Finding> {
             "Applying would leave it out. Remove it from the document first.",
         );
     }
-    if plan.successor() == Some(plan.name()) {
-        let fixed: Vec<_> = plan.changes.iter().filter(|change| change.impact == Impact::Replaces).collect();
-        let labels: Vec<_> = fixed.iter().map(|change| change.label.as_str()).collect();
-        let title = format!("The cloud cannot change {} on a live pool.", listed(&labels, "or"));
-        let path = fixed.first().map_or_else(|| "name".into(), |change| change.path.clone());
-        block("plan/needs-successor", path, &title, "Name a successor, with another name, to take its place.");
-    }
+    found.extend(plan.missing_successor());
     found
 }

@@ -73,17 +73,21 @@ impl Policy {
             }
         }
         out.rule = "policy/undeclared-field";
-        schema.each_undeclared(pool.holder, &mut |path, value, _, _| {
-            let kept = pool.facts.live.is_some_and(|live| path.get(&live.values) == Some(value));
-            let named = listed.into_iter().flatten().any(|(text, _)| path.starts_with(&text.as_str().into()));
-            if !(self.allow_undeclared || kept || named || is_blank(value)) {
-                out.add(
-                    &path,
-                    format!("{says} does not list {path}."),
-                    "The form has no such setting, so an admin must allow it.",
-                );
-            }
-        });
+        let before = pool.facts.live.or(pool.facts.predecessor).map_or(&Value::Null, |before| &before.values);
+        // Setting one, changing it and removing it all count; keeping it does not.
+        for (values, other) in [(pool.holder, before), (before, pool.holder)] {
+            schema.each_undeclared(values, &mut |path, value, _, _| {
+                let named = listed.into_iter().flatten().any(|(text, _)| path.starts_with(&text.as_str().into()));
+                let is_told = out.found.iter().any(|finding| finding.path == path);
+                if !(self.allow_undeclared || named || is_told || is_blank(value) || path.get(other) == Some(value)) {
+                    out.add(
+                        &path,
+                        format!("{says} does not list {path}."),
+                        "The form has no such setting, so an admin must allow it.",
+                    );
+                }
+            });
+        }
         out.rule = "policy/ceiling";
         self.check_ceilings(&pool.document.kind.advisor.estimate(pool), pool, &says, &mut out);
         out.found
@@ -139,7 +143,7 @@ impl FieldPolicy {
                 (Some(pattern), Some(text)) if pattern.contains('*') => {
                     glob(&pattern.to_lowercase(), &text.to_lowercase())
                 }
-                _ => field.map_or(wanted == *value, |field| field.same_value(&wanted, value)),
+                _ => field.map_or(wanted == *value, |field| field.spells_the_same(&wanted, value)),
             }
         };
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);

@@ -17,6 +17,8 @@ pub struct Facts<'a> {
     pub catalog: Option<&'a Catalog>,
     /// The pool as it is now, if this is an update.
     pub live: Option<&'a Document>,
+    /// The pool that this one replaces. The context lists it among the others.
+    pub predecessor: Option<&'a Document>,
     /// The other pools of the file or draft that go to the same cluster.
     pub companions: &'a [&'a Document],
     pub policies: &'a [Policy],
@@ -24,7 +26,7 @@ pub struct Facts<'a> {
 
 impl Default for Facts<'_> {
     fn default() -> Self {
-        Self { context: &Value::Null, catalog: None, live: None, companions: &[], policies: &[] }
+        Self { context: &Value::Null, catalog: None, live: None, predecessor: None, companions: &[], policies: &[] }
     }
 }
 

@@ -98,8 +98,9 @@ impl Scope<'_> {
         let reference = parts.next().unwrap_or_default();
         // These leave a defined value as it is, give or take a type that the field restores.
         let harmless = |filter: &str| {
-            ["int", "float", "bool", "string", "list", "default", "d"]
-                .contains(&filter.split('(').next().unwrap_or_default())
+            !filter.contains(',')
+                && ["int", "float", "bool", "string", "list", "default", "d"]
+                    .contains(&filter.split('(').next().unwrap_or_default())
         };
         let Some(path) = Path::parse(&reference.replace('\'', "\"")).filter(|_| parts.all(harmless)) else {
             return Ok(None);
@@ -112,7 +113,11 @@ impl Scope<'_> {
                 Ok(Some(Unresolved::variable(name)))
             }
             Some((_, Some(value))) => self.render(value, depth + 1).map(Some),
-            Some((root, None)) if root.is_object() && expression.replace(' ', "").ends_with("|default(omit)") => {
+            Some((root, None))
+                if root.is_object()
+                    && Unresolved::of(root).is_none()
+                    && expression.replace(' ', "").ends_with("|default(omit)") =>
+            {
                 Ok(Some(Value::Null))
             }
             None if expression == "omit" => Ok(Some(Value::Null)),

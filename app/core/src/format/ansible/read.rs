@@ -1,7 +1,7 @@
 //! Finds the pool tasks of a playbook or a task file.
 
 use super::jinja::Scope;
-use crate::document::{InputError, Path, Unresolved};
+use crate::document::{InputError, Path, Unresolved, Variables};
 use crate::field::Tool;
 use crate::format::limits::{self, Budget};
 use crate::format::yaml::Parsed;
@@ -13,11 +13,27 @@ const TASK_LISTS: [&str; 7] = ["pre_tasks", "tasks", "post_tasks", "handlers", "
 
 /// Empty if the value has no such task.
 pub fn read_playbook(file: &Parsed, options: &ImportOptions) -> Result<Vec<Imported>, InputError> {
-    let budget = Budget::default();
-    let scope = Scope { given: options.variables, layers: Vec::new(), budget: &budget, place: file.places.at };
+    let (budget, mut given) = (Budget::default(), Variables::new());
+    leave_open_what_tasks_set(&file.value, &mut given);
+    given.extend(options.variables.clone());
+    let scope = Scope { given: &given, layers: Vec::new(), budget: &budget, place: file.places.at };
     let mut found = Vec::new();
     read_item(file, &Path::default(), &scope, &mut found)?;
     Ok(found)
+}
+
+/// What `set_fact` or `register` assigns depends on the run, and wins over a play's own variables.
+fn leave_open_what_tasks_set(item: &Value, given: &mut Variables) {
+    let facts = ["set_fact", "ansible.builtin.set_fact"].map(|module| spelled_out(&item[module], &Value::Null));
+    let names = facts
+        .iter()
+        .filter_map(Value::as_object)
+        .flat_map(Map::keys)
+        .map(String::as_str)
+        .chain(item["register"].as_str());
+    given.extend(names.map(|name| (name.to_owned(), Unresolved::variable(name))));
+    let inner = item.as_array().into_iter().flatten().chain(TASK_LISTS.iter().filter_map(|list| item.get(list)));
+    inner.for_each(|inner| leave_open_what_tasks_set(inner, given));
 }
 
 /// A list, a play, a block or a task.
@@ -87,5 +103,5 @@ fn read_task(kind: &'static Kind, task: &Parsed, scope: &Scope) -> Result<Import
             "It is read as present.",
         );
     }
-    Ok(Imported { deletes: state == "absent", ..reading.finish()? })
+    Ok(Imported { deletes: state == "absent", may_recur: true, ..reading.finish()? })
 }

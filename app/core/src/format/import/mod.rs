@@ -5,7 +5,7 @@ mod native;
 
 pub use decode::decode;
 
-use super::terraform::{self, Source};
+use super::terraform::{self, Source, Workspace};
 use super::yaml::{self, Parsed};
 use super::{ansible, limits};
 use crate::document::{Document, InputError, Path, Place, Places, Variables};
@@ -13,7 +13,6 @@ use crate::kind::{self, Found, Kind};
 use crate::rule::{Finding, Severity};
 use crate::text::grouped;
 use serde_json::Value;
-use std::collections::BTreeMap;
 
 pub struct SourceFile {
     pub name: String,
@@ -51,13 +50,15 @@ pub struct Imported {
     pub notes: Vec<Finding>,
     /// The file asks for the pool to be deleted.
     pub deletes: bool,
+    /// It is one of several tasks or alternatives, so another of its name is no second pool.
+    pub may_recur: bool,
     /// The values that came from a `Defaults` document, with its name.
     pub inherited: Vec<(Path, String)>,
 }
 
 impl Imported {
     pub(super) fn new(document: Document, places: Places) -> Self {
-        Self { document, places, notes: Vec::new(), deletes: false, inherited: Vec::new() }
+        Self { document, places, notes: Vec::new(), deletes: false, may_recur: false, inherited: Vec::new() }
     }
 }
 
@@ -70,21 +71,22 @@ pub struct Import {
 
 /// Reads files together: those of one folder form a Terraform module, and any may hold another's `Defaults`.
 pub fn import(files: &[SourceFile], options: &ImportOptions) -> Import {
-    let mut reader =
-        Reader { options, import: Import::default(), native: native::Documents::default(), folders: BTreeMap::new() };
+    let mut reader = Reader {
+        options,
+        import: Import::default(),
+        native: native::Documents::default(),
+        workspace: Workspace::default(),
+    };
     for (index, file) in (0..).zip(files) {
         // A folder also holds templates and other files that are none of our business.
         if let Err(error) = reader.read_file(index, file)
-            && (file.named || may_hold_a_pool(&file.text))
+            && (file.named || may_hold_a_pool(file))
         {
             reader.import.errors.push(InputError { place: Place { file: index, ..error.place }, ..error });
         }
     }
-    let Reader { mut import, native, folders, .. } = reader;
-    let modules = folders.into_values().map(|mut folder| {
-        folder.variables.extend(options.variables.clone());
-        terraform::read_module(&folder.sources, &folder.variables, options)
-    });
+    let Reader { mut import, native, workspace, .. } = reader;
+    let modules = workspace.read(options).into_iter();
     for outcome in modules.chain(native.resolve(options).map(|pool| pool.map(|pool| vec![pool]))) {
         match outcome {
             Ok(pools) => import.pools.extend(pools),
@@ -106,11 +108,19 @@ pub fn import(files: &[SourceFile], options: &ImportOptions) -> Import {
     import
 }
 
-fn may_hold_a_pool(text: &str) -> bool {
-    let module = |kind: &Kind| kind.ansible.module.rsplit('.').next().unwrap_or_default();
+fn may_hold_a_pool(SourceFile { name, text, .. }: &SourceFile) -> bool {
+    let markers = |kind: &Kind| {
+        let machine = kind.machine_field().and_then(|field| field.path.rsplit('.').next());
+        [
+            kind.ansible.module.rsplit('.').next(),
+            Some(kind.terraform.resource),
+            machine.filter(|_| name.ends_with(".json")),
+        ]
+    };
     text.contains("poolsmith/")
+        || terraform::is_tfvars_name(name)
         || terraform::looks_like_hcl(text)
-        || kind::ALL.iter().any(|kind| text.contains(module(kind)))
+        || kind::ALL.iter().flat_map(|kind| markers(kind)).flatten().any(|marker| text.contains(marker))
 }
 
 /// One value from a YAML, JSON or tfvars file, with its places.
@@ -130,58 +140,58 @@ pub fn parse_variables(text: &str) -> Result<Variables, InputError> {
     }
 }
 
-#[derive(Default)]
-struct Folder<'a> {
-    sources: Vec<Source<'a>>,
-    variables: Variables,
-}
-
 struct Reader<'a> {
     options: &'a ImportOptions<'a>,
     import: Import,
     native: native::Documents,
-    folders: BTreeMap<&'a str, Folder<'a>>,
+    workspace: Workspace<'a>,
 }
 
 impl<'a> Reader<'a> {
     fn read_file(&mut self, index: u32, file: &'a SourceFile) -> Result<(), InputError> {
-        let (folder, base) = file.name.rsplit_once(['/', '\\']).unwrap_or((".", &file.name));
-        let values = if terraform::looks_like_hcl(&file.text) {
+        let is_hcl = terraform::looks_like_hcl(&file.text);
+        let values = if is_hcl {
             let source = Source::parse(&file.text, index)?;
             if !source.is_tfvars() {
-                self.folders.entry(folder).or_default().sources.push(source);
+                self.workspace.add_source(&file.name, source);
                 return Ok(());
             }
             vec![terraform::read_tfvars(&source, self.options)?]
         } else {
             yaml::documents(&decode::without_noise(&file.text), index)?
         };
-        // Terraform loads only these by itself; prod.tfvars and dev.tfvars would contradict each other.
-        let stem = base.trim_end_matches(".json");
-        let gives_variables =
-            stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars") || (file.named && stem.ends_with(".tfvars"));
+        let is_tfvars = is_hcl || terraform::is_tfvars_name(&file.name);
         for parsed in values {
-            if gives_variables {
-                self.folders
-                    .entry(folder)
-                    .or_default()
-                    .variables
-                    .extend(parsed.value.as_object().cloned().unwrap_or_default());
+            if is_tfvars {
+                self.workspace.add_tfvars(
+                    &file.name,
+                    file.named,
+                    parsed.value.as_object().cloned().into_iter().flatten().collect(),
+                );
             }
-            self.read_value(parsed)?;
+            self.read_value(parsed, is_tfvars, file.named)?;
         }
         Ok(())
     }
 
-    fn read_value(&mut self, parsed: Parsed) -> Result<(), InputError> {
+    fn read_value(&mut self, parsed: Parsed, is_tfvars: bool, named: bool) -> Result<(), InputError> {
         if native::is_native(&parsed.value) {
             return self.native.add(parsed);
+        }
+        if kind::ALL.iter().any(|kind| parsed.value["resource"].get(kind.terraform.resource).is_some()) {
+            return Err(InputError::at(
+                parsed.places.at,
+                "Terraform's JSON syntax is not read. Give `terraform show -json` of a plan instead.",
+            ));
         }
         let mut pools =
             terraform::read_state(&parsed).unwrap_or_else(|| ansible::read_playbook(&parsed, self.options))?;
         for kind in kind::ALL.iter() {
             let own = kind.own_formats.iter().map(|format| (format.read)(&parsed.value, self.options));
-            let api = (!parsed.value.is_array()).then(|| kind.api.read(&parsed.value));
+            // Files of variables use the same words as a pool, so one that nobody pointed at must also have a name.
+            let is_meant = |found: &Found| named || found.values.get("name").is_some();
+            let api = (!is_tfvars && !parsed.value.is_array()).then(|| kind.api.read(&parsed.value));
+            let api = api.map(|outcome| outcome.map(|found| found.into_iter().filter(is_meant).collect()));
             for outcome in own.chain(api) {
                 if pools.is_empty() {
                     let found = outcome.map_err(|error| error.placed(&parsed.places))?;
@@ -196,7 +206,8 @@ impl<'a> Reader<'a> {
             && let Value::Array(items) = parsed.value
         {
             let mut items = items.into_iter().zip(parsed.places.children);
-            return items.try_for_each(|(value, (_, places))| self.read_value(Parsed { value, places }));
+            return items
+                .try_for_each(|(value, (_, places))| self.read_value(Parsed { value, places }, is_tfvars, named));
         }
         self.import.pools.append(&mut pools);
         Ok(())

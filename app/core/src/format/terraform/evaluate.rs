@@ -99,7 +99,43 @@ impl<'a> Scope<'a> {
             }
         }
         code.push_str(self.source.text.get(at..span.end).unwrap_or_default());
-        Unresolved::value(Syntax::Terraform, &code)
+        Unresolved::value(Syntax::Terraform, &self.without_instance(&code))
+    }
+
+    /// Code with this instance's values in place of `each` and `count`, for the parts that were never evaluated.
+    pub fn without_instance(&self, code: &str) -> String {
+        let mut code = code.to_owned();
+        for (root, bound) in self.bindings.iter().filter(|(name, _)| name == "each" || name == "count") {
+            for (key, value) in bound.as_object().into_iter().flatten() {
+                let reference = format!("{root}.{key}");
+                if code.contains(&reference) {
+                    code = code.replace(&reference, &expression(value));
+                }
+            }
+        }
+        code
+    }
+
+    /// The same bindings, for code in another file.
+    pub fn in_file(&self, source: &'a Source<'a>) -> Self {
+        Self { source, ..self.clone() }
+    }
+
+    /// Each key with its value; `None` if the collection is not known.
+    pub fn pairs(
+        &self,
+        collection: &Expression,
+        value: Value,
+        is_set: bool,
+    ) -> Result<Option<Vec<(Value, Value)>>, InputError> {
+        let Some(mut pairs) = operators::pairs(value) else { return Ok(None) };
+        if pairs.len() > limits::REPEATS {
+            return Err(limits::too_many_repeats(self.source.place(collection)));
+        }
+        if is_set || self.module.is_set(collection) {
+            pairs.iter_mut().filter(|(key, _)| key.is_number()).for_each(|(key, value)| *key = value.clone());
+        }
+        Ok(Some(pairs))
     }
 
     fn evaluate(&self, expr: &Expression, place: Place) -> Outcome {
@@ -234,10 +270,7 @@ impl<'a> Scope<'a> {
 
     /// A scope for each element of a collection.
     fn iterations(&self, key_name: Option<&str>, value_name: &str, collection: &Expression) -> Outcome<Vec<Self>> {
-        let pairs = operators::pairs(known(self.value(collection)?)?).ok_or(Fault::Failed)?;
-        if pairs.len() > limits::REPEATS {
-            return Err(limits::too_many_repeats(self.source.place(collection)).into());
-        }
+        let pairs = self.pairs(collection, known(self.value(collection)?)?, false)?.ok_or(Fault::Failed)?;
         // A loop's own variables stay in its code, so their uses are noted apart.
         let apart = || Self { uses: Rc::default(), ..self.clone() };
         Ok(pairs

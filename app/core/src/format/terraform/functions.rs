@@ -66,7 +66,12 @@ fn on_structure(name: &str, arguments: &[Value]) -> Option<Outcome> {
         }
         ("element", [items, at]) => attempt!({
             let items = list(items)?;
-            index(at)?.checked_rem(items.len()).and_then(|at| items.get(at)).ok_or(Fault::Failed)?.clone()
+            index(at)
+                .map_err(|_| Fault::Unknown)?
+                .checked_rem(items.len())
+                .and_then(|at| items.get(at))
+                .ok_or(Fault::Failed)?
+                .clone()
         }),
         ("keys", [entries]) => attempt!(map(entries)?.keys().cloned().collect::<Vec<_>>()),
         ("values", [entries]) => attempt!(map(entries)?.values().cloned().collect::<Vec<_>>()),
@@ -113,10 +118,20 @@ fn distinct(items: &[Value]) -> Vec<Value> {
     items.iter().filter(|item| seen.insert(item.to_string())).cloned().collect()
 }
 
+/// In Terraform's order: numbers by value, and texts by their bytes.
+pub fn as_set(items: &[Value]) -> Vec<Value> {
+    let mut set = distinct(items);
+    set.sort_by(|a, b| {
+        a.as_f64().unwrap_or(0.0).total_cmp(&b.as_f64().unwrap_or(0.0)).then(a.as_str().cmp(&b.as_str()))
+    });
+    set
+}
+
 fn on_collections(name: &str, arguments: &[Value]) -> Option<Outcome> {
     match (name, arguments) {
-        ("toset" | "distinct", [items]) => attempt!(distinct(list(items)?)),
-        ("setunion", lists) => attempt!(distinct(&lists.iter().map(list).collect::<Outcome<Vec<_>>>()?.concat())),
+        ("distinct", [items]) => attempt!(distinct(list(items)?)),
+        ("toset", [items]) => attempt!(as_set(list(items)?)),
+        ("setunion", lists) => attempt!(as_set(&lists.iter().map(list).collect::<Outcome<Vec<_>>>()?.concat())),
         ("compact", [items]) => {
             attempt!(list(items)?.iter().filter(|item| !is_blank(item)).cloned().collect::<Vec<_>>())
         }

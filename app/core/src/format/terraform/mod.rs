@@ -8,9 +8,11 @@ mod operators;
 mod resource;
 mod source;
 mod state;
+mod workspace;
 mod write;
 
-pub(super) use module::{read_module, read_tfvars};
+pub(super) use module::read_tfvars;
 pub(super) use source::{Source, looks_like_hcl};
 pub(super) use state::read_state;
+pub(super) use workspace::{Workspace, is_tfvars_name};
 pub(super) use write::{write, write_tfvars};

@@ -1,14 +1,12 @@
 //! The files of one folder, with their variables and locals.
 
 use super::evaluate::Scope;
-use super::resource;
 use super::source::Source;
 use crate::document::{InputError, Places, Segment, Unresolved, Variables, coerce};
 use crate::field::Type;
+use crate::format::ImportOptions;
 use crate::format::limits::Budget;
 use crate::format::yaml::Parsed;
-use crate::format::{ImportOptions, Imported};
-use crate::kind;
 use crate::text::quoted;
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::structure::Block;
@@ -21,7 +19,7 @@ type Name<'a> = (&'static str, &'a str);
 type Values = BTreeMap<(&'static str, String), Option<Rc<Value>>>;
 
 pub struct Module<'a> {
-    pub budget: Budget,
+    pub budget: &'a Budget,
     pub depth: Cell<usize>,
     options: &'a ImportOptions<'a>,
     given: &'a Variables,
@@ -35,28 +33,9 @@ enum Definition<'a> {
     Local(&'a Expression),
 }
 
-/// The pools of a module. `given` holds its tfvars and the caller's variables.
-pub fn read_module(
-    sources: &[Source],
-    given: &Variables,
-    options: &ImportOptions,
-) -> Result<Vec<Imported>, InputError> {
-    let module = Module::new(sources, given, options);
-    let mut found = Vec::new();
-    for source in sources {
-        for block in source.body.get_blocks("resource") {
-            let resource = block.labels.first().map(|label| label.as_str());
-            if let Some(kind) = kind::ALL.iter().find(|kind| Some(kind.terraform.resource) == resource) {
-                found.extend(resource::read(kind, block, &Scope::new(&module, source))?);
-            }
-        }
-    }
-    Ok(found)
-}
-
 pub fn read_tfvars(source: &Source, options: &ImportOptions) -> Result<Parsed, InputError> {
-    let none = Variables::new();
-    let module = Module::new(&[], &none, options);
+    let (none, budget) = (Variables::new(), Budget::default());
+    let module = Module::new(&[], &none, &budget, options);
     let (scope, mut entries, mut places) =
         (Scope::new(&module, source), Map::new(), Places::at(source.place(&source.body)));
     for attribute in source.body.attributes() {
@@ -77,9 +56,8 @@ pub fn places_of(source: &Source, expr: &Expression) -> Result<Places, InputErro
     let mut seen = std::collections::BTreeSet::new();
     for (key, value) in expr.as_object().into_iter().flatten() {
         let Some(name) = key_name(key) else { continue };
-        // The parser keeps a repeated key's first position and its last value.
-        let overwritten = source.place(key).line < source.place(value.expr()).line;
-        if !seen.insert(name) || overwritten {
+        // The parser lets `a` stand beside `"a"`.
+        if !seen.insert(name) {
             return Err(InputError::at(
                 source.place(value.expr()),
                 format!("The key {} is given twice.", quoted(name)),
@@ -95,7 +73,13 @@ fn key_name(key: &ObjectKey) -> Option<&str> {
 }
 
 impl<'a> Module<'a> {
-    fn new(sources: &'a [Source<'a>], given: &'a Variables, options: &'a ImportOptions<'a>) -> Self {
+    /// `given` holds its tfvars, or its caller's arguments.
+    pub fn new(
+        sources: &'a [Source<'a>],
+        given: &'a Variables,
+        budget: &'a Budget,
+        options: &'a ImportOptions<'a>,
+    ) -> Self {
         let mut definitions = BTreeMap::new();
         for source in sources {
             for block in source.body.get_blocks("variable") {
@@ -107,7 +91,26 @@ impl<'a> Module<'a> {
                 definitions.insert(("local", local.key.as_str()), (source, Definition::Local(&local.value)));
             }
         }
-        Self { budget: Budget::default(), depth: Cell::new(0), options, given, definitions, values: RefCell::default() }
+        Self { budget, depth: Cell::new(0), options, given, definitions, values: RefCell::default() }
+    }
+
+    /// Whether an expression is plainly a set. Sets are held as sorted lists, whose keys are their values.
+    pub fn is_set(&self, expr: &Expression) -> bool {
+        let calls = |expr: &Expression, names: &[&str]| {
+            expr.as_func_call().is_some_and(|call| names.contains(&call.name.name.as_str()))
+        };
+        let code = if expr.is_traversal() { expr.to_string() } else { String::new() };
+        let definitions: &BTreeMap<Name, _> = &self.definitions;
+        let root = |root: &'static str| {
+            code.trim().strip_prefix(root)?.strip_prefix('.').and_then(|name| definitions.get(&(root, name)))
+        };
+        match root("var").or_else(|| root("local")) {
+            Some((_, Definition::Variable(block))) => {
+                block.body.get_attribute("type").is_some_and(|it| calls(&it.value, &["set"]))
+            }
+            Some((_, Definition::Local(inner))) => calls(inner, &["toset", "setunion"]),
+            None => calls(expr, &["toset", "setunion"]),
+        }
     }
 
     pub fn load(&self, from: u32, path: &str) -> Option<String> {
@@ -144,7 +147,8 @@ impl<'a> Module<'a> {
 
 fn variable(block: &Block, given: Option<&Value>, scope: &Scope) -> Result<Option<Value>, InputError> {
     let setting = |name: &str| block.body.get_attribute(name).map(|attribute| &attribute.value);
-    let mut value = match (given, setting("default")) {
+    let takes_null = setting("nullable").and_then(Expression::as_bool) != Some(false);
+    let mut value = match (given.filter(|given| takes_null || !given.is_null()), setting("default")) {
         (Some(given), _) => given.clone(),
         (None, Some(default)) => scope.argument(default)?,
         (None, None) => return Ok(None),
@@ -174,14 +178,27 @@ fn convert(value: &mut Value, declared: &Expression, scope: &Scope) -> Result<()
             }
             convert(value, inner, scope)
         }
-        ("list" | "set", Value::Array(items)) => items.iter_mut().try_for_each(|item| convert(item, inner, scope)),
+        (name @ ("list" | "set"), Value::Array(items)) => {
+            items.iter_mut().try_for_each(|item| convert(item, inner, scope))?;
+            if name == "set" {
+                *items = super::functions::as_set(items);
+            }
+            Ok(())
+        }
         ("map", Value::Object(entries)) => entries.values_mut().try_for_each(|entry| convert(entry, inner, scope)),
         ("object", Value::Object(entries)) => {
-            inner.as_object().into_iter().flatten().try_for_each(|(key, attribute)| {
+            let mut given = std::mem::take(entries);
+            for (name, attribute) in
+                inner.as_object().into_iter().flatten().filter_map(|(key, it)| Some((key_name(key)?, it)))
+            {
                 scope.module.budget.spend(0, scope.source.place(declared))?;
-                key_name(key)
-                    .map_or(Ok(()), |name| convert(entries.entry(name).or_insert(Value::Null), attribute.expr(), scope))
-            })
+                convert(
+                    entries.entry(name).or_insert(given.remove(name).unwrap_or_default()),
+                    attribute.expr(),
+                    scope,
+                )?;
+            }
+            Ok(())
         }
         _ => Ok(()),
     }

@@ -2,6 +2,7 @@
 
 use super::evaluate::Scope;
 use super::module::places_of;
+use super::source::Source;
 use super::{layout, operators};
 use crate::document::{Carried, InputError, Path, Places, Segment, Syntax, Unresolved};
 use crate::field::Tool;
@@ -12,14 +13,29 @@ use crate::kind::Kind;
 use hcl_edit::structure::{Block, Body, Structure};
 use serde_json::{Map, Value, json};
 
-pub fn read(kind: &'static Kind, block: &Block, scope: &Scope) -> Result<Vec<Imported>, InputError> {
+/// The arguments and blocks of `overrides` take the place of those of the same name.
+pub fn read<'a>(
+    kind: &'static Kind,
+    block: &Block,
+    overrides: &[(&'a Source<'a>, &Block)],
+    scope: &Scope<'a>,
+) -> Result<Vec<Imported>, InputError> {
     let (scopes, expanded) = match instances(block, scope)? {
         Some(scopes) => (scopes, true),
         None => (vec![scope.clone()], false),
     };
-    let read_instance = |scope: &Scope| {
+    let read_instance = |scope: &Scope<'a>| {
         let mut walk = Walk::default();
         let mut arguments = walk.body(&block.body, &Path::default(), scope)?;
+        for (source, block) in overrides {
+            let over = walk.body(&block.body, &Path::default(), &scope.in_file(source))?;
+            for (segment, places) in over.places.children {
+                let path = Path(vec![segment]);
+                path.set(&mut arguments.value, path.get(&over.value).cloned().unwrap_or_default());
+                arguments.places.graft(&path, places);
+            }
+        }
+        walk.carried.iter_mut().for_each(|carried| carried.code = scope.without_instance(&carried.code));
         arguments.places.at = scope.source.place(block);
         walk.carried.retain(|carried| !(expanded && matches!(carried.name.as_str(), "count" | "for_each")));
 
@@ -32,14 +48,14 @@ pub fn read(kind: &'static Kind, block: &Block, scope: &Scope) -> Result<Vec<Imp
             }
         }
         let mut imported = reading.finish()?;
-        imported.document.carried = walk.carried;
+        (imported.document.carried, imported.may_recur) = (walk.carried, !expanded);
         Ok(imported)
     };
     scopes.iter().map(read_instance).collect()
 }
 
 /// A scope for each instance; `None` if `for_each` or `count` is not known.
-fn instances<'a>(block: &Block, scope: &Scope<'a>) -> Result<Option<Vec<Scope<'a>>>, InputError> {
+pub fn instances<'a>(block: &Block, scope: &Scope<'a>) -> Result<Option<Vec<Scope<'a>>>, InputError> {
     if let Some(count) = block.body.get_attribute("count") {
         let Ok(times) = operators::number(&scope.argument(&count.value)?) else { return Ok(None) };
         if times > limits::REPEATS as f64 {
@@ -52,18 +68,10 @@ fn instances<'a>(block: &Block, scope: &Scope<'a>) -> Result<Option<Vec<Scope<'a
 
 fn repeats<'a>(block: &Block, iterator: &str, scope: &Scope<'a>) -> Result<Option<Vec<Scope<'a>>>, InputError> {
     let Some(collection) = block.body.get_attribute("for_each") else { return Ok(None) };
-    let Some(pairs) = operators::pairs(scope.argument(&collection.value)?) else { return Ok(None) };
-    if pairs.len() > limits::REPEATS {
-        return Err(limits::too_many_repeats(scope.source.place(collection)));
-    }
-    // A resource takes a set, never a list, and a set's keys are its values.
-    let is_set =
-        iterator == "each" || collection.value.as_func_call().is_some_and(|call| call.name.name.as_str() == "toset");
-    let bind = |(key, value): (Value, Value)| {
-        let key = if is_set && key.is_number() { value.clone() } else { key };
-        scope.with(iterator, json!({ "key": key, "value": value }))
-    };
-    Ok(Some(pairs.into_iter().map(bind).collect()))
+    // A resource takes a set, never a list.
+    let pairs = scope.pairs(&collection.value, scope.argument(&collection.value)?, iterator == "each")?;
+    let bind = |(key, value): (Value, Value)| scope.with(iterator, json!({ "key": key, "value": value }));
+    Ok(pairs.map(|pairs| pairs.into_iter().map(bind).collect()))
 }
 
 #[derive(Default)]

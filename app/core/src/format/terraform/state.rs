@@ -1,6 +1,6 @@
 //! Reads `terraform show -json` of a plan or a state, and a state file.
 
-use crate::document::{InputError, Path, Syntax, Unresolved};
+use crate::document::{InputError, Path, Unresolved};
 use crate::field::Tool;
 use crate::format::yaml::Parsed;
 use crate::format::{Imported, Reading};
@@ -67,7 +67,11 @@ fn configured<'a>(plan: &'a Value, resource: &Value) -> &'a Value {
 fn mark_unknown(value: &mut Value, unknown: &Value, configured: &Value) {
     match unknown {
         Value::Bool(true) if !configured.is_null() => {
-            *value = Unresolved::value(Syntax::Terraform, configured["references"][0].as_str().unwrap_or("null"));
+            // A plan has the references of an expression, but not the expression.
+            *value = Unresolved::variable(&crate::text::identifier(&format!(
+                "from_{}",
+                configured["references"][0].as_str().unwrap_or("apply")
+            )));
         }
         Value::Object(entries) if value.is_object() => {
             entries.iter().for_each(|(key, inner)| {

@@ -77,6 +77,9 @@ impl Module<'_, '_> {
         if pool.known(&MAX_PODS).is_some_and(|pods| pods > MOST_PODS) {
             self.out.lose(&MAX_PODS, "The module cuts it down to 110.");
         }
+        if pool.known(&CNI) == Some("FLANNEL_OVERLAY") && pool.given_value(&POD_SUBNETS).is_some() {
+            self.out.lose(&CNI, "The module takes it from the cluster, and a pod subnet suggests the other.");
+        }
         // The module takes the first from the cluster, and has no other source.
         self.out.cite(&CNI);
         self.out.cite(&SOURCE_TYPE);

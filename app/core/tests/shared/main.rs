@@ -1,0 +1,31 @@
+//! The mechanisms that every kind shares.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
+
+mod ansible;
+mod documents;
+mod drafts;
+mod input;
+mod plans;
+mod policy;
+mod properties;
+#[path = "../support/mod.rs"]
+mod support;
+mod terraform;
+
+use poolsmith_core::document::{Document, InputError};
+use poolsmith_core::format::{self, ImportOptions};
+
+/// From YAML of a pool's values. Any kind would do.
+fn pool(values: &str) -> Document {
+    support::document(&poolsmith_core::aks::NODE_POOL, values)
+}
+
+fn refusal(text: &str) -> InputError {
+    format::import(&[support::file("input", text)], &ImportOptions::default())
+        .errors
+        .into_iter()
+        .next()
+        .expect("it was read")
+}
+
+const HEAD: &str = "apiVersion: poolsmith/v1\nkind: AksNodePool\nname: work\n";

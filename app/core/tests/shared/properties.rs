@@ -1,0 +1,122 @@
+//! Seeded, so that a failure repeats.
+
+use crate::support::{self, check, contract::preset_documents, export, facts, import_one};
+use poolsmith_core::document::{Document, Edit, Path};
+use poolsmith_core::field::{Field, Type};
+use poolsmith_core::format::{self, Format, ImportOptions};
+use poolsmith_core::kind::{self, Kind};
+use poolsmith_core::plan;
+use poolsmith_core::rule::Subject;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+const AWKWARD: [&str; 22] = [
+    "${a}", "$${a}", "$$${", "%{ if }", "%%{", "$", "{{ a }}", "{% a %}", "{# a #}", "\"", "'", "\\", "\n", "\t", " ",
+    "no", "1.30", "012", "# ", ": ", "東京", "\u{85}",
+];
+
+fn awkward_text() -> impl Strategy<Value = String> {
+    prop::collection::vec(select(&AWKWARD[..]), 1..4).prop_map(|parts| parts.concat())
+}
+
+/// A value of the field's type, within its bounds or among its choices.
+fn value_for(kind: &Kind, field: &Field, pick: Index, text: &str) -> Value {
+    let (min, max) = field.bounds.map_or((1.0, 50.0), |(min, max)| (min, max.min(min + 1000.0)));
+    let number = min.ceil() + pick.index((max.floor() - min.ceil()).max(0.0) as usize + 1) as f64;
+    let word = || if field.choices.is_empty() { text } else { pick.get(field.choices).0 };
+    match field.value_type {
+        Type::Bool => (pick.index(2) == 0).into(),
+        Type::Int | Type::Int64 | Type::Number | Type::Duration => field.bound_value(number),
+        Type::Text => word().into(),
+        Type::TextList => json!([word()]),
+        Type::Map => json!({ "key": text }),
+        Type::NestedMap => json!({ "space": { "key": text } }),
+        Type::Records => {
+            let mut item = json!({});
+            kind.schema()
+                .fields_in(Some(field.path))
+                .for_each(|inner| Path::from(inner.relative_path()).set(&mut item, value_for(kind, inner, pick, text)));
+            json!([item])
+        }
+        Type::Object | Type::Any => Value::Null,
+    }
+}
+
+fn any_pool() -> impl Strategy<Value = Document> {
+    let settings = prop::collection::vec((any::<Index>(), any::<Index>(), awkward_text()), 1..6);
+    (select(kind::ALL.clone()), any::<Index>(), settings).prop_map(|(kind, preset, settings)| {
+        let fields: Vec<_> = kind.schema().fields_in(None).filter(|field| field.in_spec()).collect();
+        let edits: Vec<_> = settings
+            .iter()
+            .map(|(field, pick, text)| (*field.get(&fields), pick, text))
+            .map(|(field, pick, text)| Edit::set(field, value_for(kind, field, *pick, text)))
+            .collect();
+        let mut pool = preset.get(&preset_documents(kind)).edited(&edits);
+        let variables = poolsmith_core::document::unresolved::variable_names(&pool.values);
+        pool.fill(&variables.into_iter().map(|name| (name.clone(), placeholder(&name).into())).collect()).unwrap();
+        pool
+    })
+}
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_global_rejects: 100_000,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn any_pool_survives_our_own_format_exactly(pool in any_pool()) {
+        prop_assert_eq!(import_one(&export(&pool, Format::Poolsmith).text), pool);
+    }
+
+    #[test]
+    fn a_valid_pool_survives_each_format_or_the_loss_is_named(pool in any_pool()) {
+        // One spelling for each setting, so that a loss and its change have the same path.
+        let pool = Document::from_live(pool.kind, pool.values).unwrap();
+        let report = check(&pool, &Value::Null);
+        prop_assume!(!report.has_errors());
+        for format in Format::all_for(pool.kind) {
+            let exported = export(&pool, format);
+            let changes = plan::diff(&pool, &import_one(&exported.text)).changes;
+            let named: Vec<_> = exported.losses.iter().map(|loss| &loss.path).chain(report.findings.iter().map(|warning| &warning.path)).collect();
+            let unnamed: Vec<_> = changes.iter().filter(|change| !named.iter().any(|path| path.overlaps(&change.path))).collect();
+            prop_assert!(unnamed.is_empty(), "{unnamed:?} in\n{}", exported.text);
+        }
+    }
+
+    #[test]
+    fn a_mutated_file_never_panics(pool in any_pool(), format in any::<Index>(), cuts in prop::collection::vec((any::<Index>(), 0..12_usize, select(&["", "{", "}", "[", "\"", "${", "<<", "*", "-", "99999999999999999999", "-9223372036854775808", "9223372036854775807", "\n", "é", "null", ".", "&a"][..])), 1..4)) {
+        let mut bytes = export(&pool, *format.get(&Format::all_for(pool.kind))).text.into_bytes();
+        for (at, length, inserted) in cuts {
+            let start = at.index(bytes.len() + 1);
+            bytes.splice(start..bytes.len().min(start + length), inserted.bytes());
+        }
+        let Ok(text) = format::decode(&bytes) else { return Ok(()) };
+        let import = format::import(&[support::file("input", &text)], &ImportOptions::default());
+        prop_assert!(!import.pools.is_empty() || import.errors.iter().all(|error| !error.message.is_empty()) && !import.errors.is_empty());
+        for found in import.pools {
+            let (document, facts) = (&found.document, facts(found.document.kind, &Value::Null));
+            plan::plan(document, None, &facts);
+            document.kind.advisor.scheduling(&Subject::new(document, &facts));
+            Format::all_for(document.kind).into_iter().for_each(|format| drop(export(document, format)));
+        }
+    }
+}
+
+/// For the variables of a preset that has no cluster to ask.
+fn placeholder(name: &str) -> String {
+    match ["image", "subnet"].into_iter().find(|resource| name.contains(resource)) {
+        Some(resource) => format!("ocid1.{resource}.oc1.iad.aaaa"),
+        None => "Uocm:US-ASHBURN-AD-1".to_owned(),
+    }
+}
