@@ -1,0 +1,97 @@
+//! The first step's own cards: the live cluster, the purpose and the variables.
+
+use super::state::Builder;
+use crate::widgets::{Remote, banner, card, each, labelled, live, maybe, muted, nothing, select, when};
+use leptos::prelude::*;
+use poolsmith_core::kind::Preset;
+use poolsmith_core::wire::{ClusterFacts, ClusterList};
+use serde_json::Value;
+
+pub fn cards(builder: Builder) -> Vec<AnyView> {
+    let is_new = move || builder.draft.with(|draft| draft.pool.live.is_none() && draft.revises.is_none());
+    vec![
+        when(move || builder.site.is_signed_in(), move || live_cluster(builder, is_new())),
+        when(move || builder.draft.read().pool.preset.is_some(), move || purposes(builder)),
+        variables(builder),
+    ]
+}
+
+fn live_cluster(builder: Builder, may_choose: bool) -> AnyView {
+    let picker = move |list: ClusterList| {
+        let clusters: Vec<_> =
+            list.items.into_iter().filter(|cluster| cluster.pool_kind == builder.kind.get().name).collect();
+        let option = |(index, cluster): (usize, &poolsmith_core::wire::Cluster)| {
+            let own = (cluster.connection.clone(), cluster.id.clone());
+            let chosen = move || {
+                builder.draft.read().cluster.as_ref().is_some_and(|it| it.connection == own.0 && it.id == own.1)
+            };
+            view! { <option value=index prop:selected=chosen>{format!("{} ({})", cluster.name, cluster.connection)}</option> }.into_any()
+        };
+        let options = each(clusters.iter().enumerate(), option);
+        let choose = move |event| {
+            builder.change(|draft| {
+                draft.set_cluster(
+                    event_target_value(&event).parse().ok().and_then(|at: usize| clusters.get(at).cloned()),
+                )
+            })
+        };
+        let none = view! { <option value="" prop:selected=move || builder.draft.read().cluster.is_none()>"None: only check and export"</option> };
+        let unavailable = each(list.unavailable, |it| {
+            banner("warning", &format!("{} cannot be read.", it.connection), &it.message, Vec::new())
+        });
+        view! { {labelled("Live cluster", view! { <select on:change=choose>{none}{options}</select> }.into_any())}{unavailable} }.into_any()
+    };
+    let facts = move || {
+        builder.cluster.show("the cluster's facts", move |facts: ClusterFacts| {
+            let teams = facts.cluster.teams.iter().map(|team| (team.clone(), team.clone()));
+            let team = (facts.cluster.teams.len() > 1).then(|| select("Team", teams.collect(), builder.chosen_team));
+            view! { {maybe(team)}{muted(format!("Checks use the version, network, quota and other pools of {}.", facts.cluster.name))} }.into_any()
+        })
+    };
+    let picker =
+        if may_choose { Remote::new(|| "clusters".to_owned()).show("the clusters", picker) } else { nothing() };
+    card("Where it goes", vec![picker, when(move || builder.draft.read().cluster.is_some(), facts)])
+}
+
+fn purposes(builder: Builder) -> AnyView {
+    let tile = move |preset: &'static Preset| {
+        let chosen = move || (builder.draft.read().pool.preset.as_deref() == Some(preset.id)).to_string();
+        view! { <button type="button" class="tile" aria-pressed=chosen on:click=move |_| builder.choose_preset(preset)><b>{preset.label}</b>" "<span>{preset.help}</span></button> }.into_any()
+    };
+    card("What it is for", vec![view! { <div class="tiles">{each(builder.kind.get().presets, tile)}</div> }.into_any()])
+}
+
+fn variables(builder: Builder) -> AnyView {
+    let names = Memo::new(move |_| builder.draft.read().variable_names());
+    let variable = move |name: String| {
+        let known = builder
+            .draft
+            .read_untracked()
+            .variables
+            .get(&name)
+            .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let own = name.clone();
+        let input = move |event| {
+            let text = event_target_value(&event);
+            let value = poolsmith_core::document::unresolved::typed_value(&text);
+            builder.change_by_typing(&own.as_str().into(), |draft| {
+                let _: Option<Value> = if text.is_empty() {
+                    draft.variables.remove(&own)
+                } else {
+                    draft.variables.insert(own.clone(), value)
+                };
+            });
+        };
+        labelled(name, view! { <input type="text" spellcheck="false" value=known on:input=input /> }.into_any())
+    };
+    live(move || match names.get() {
+        names if names.is_empty() => nothing(),
+        names => card(
+            "Variables",
+            vec![
+                muted("Until a variable has a value, what depends on it is not checked."),
+                view! { <div class="fields own-undo">{each(names, variable)}</div> }.into_any(),
+            ],
+        ),
+    })
+}

@@ -1,0 +1,123 @@
+//! One field: its label, its editor, its help and its findings.
+
+use super::editors::{self, Slot};
+use super::state::Builder;
+use crate::widgets::{badge, button, each, finding_card, impact_badge, live, nothing, when};
+use leptos::prelude::*;
+use poolsmith_core::document::{Edit, Path, Syntax, Unresolved};
+use poolsmith_core::field::{Editor, Field, Type};
+use poolsmith_core::plan::Impact;
+use poolsmith_core::rule::Finding;
+use poolsmith_core::text::{shortened, shown};
+
+pub fn control(builder: Builder, field: &'static Field) -> AnyView {
+    let findings = Memo::new(move |_| {
+        builder
+            .findings
+            .read()
+            .iter()
+            .filter(|finding| place_of(builder, finding) == Some(field))
+            .cloned()
+            .collect::<Vec<_>>()
+    });
+    let cards = live(move || each(findings.get(), |finding| fixable(builder, &finding, Vec::new())).into_any());
+    view! {
+        {field_box(builder, field, field.into())}
+        <div class="findings stack" id=format!("findings-{}", field.path) aria-live="polite">{cards}</div>
+    }
+    .into_any()
+}
+
+/// Beside the first of its fields that this step has, so that it appears where the person is.
+fn place_of(builder: Builder, finding: &Finding) -> Option<&'static Field> {
+    let schema = builder.kind.get().schema();
+    let is_here = |field: &&'static Field| schema.section_of(field).map(|section| section.step) == builder.step.get();
+    finding.paths().filter_map(|path| schema.control_for(path)).find(is_here)
+}
+
+pub fn fixable(builder: Builder, finding: &Finding, more: Vec<AnyView>) -> AnyView {
+    let fixes = each(finding.fixes.clone(), |fix| {
+        button("small", fix.label.clone(), move || {
+            builder.edit(&fix.edits);
+            builder.site.tell(format!("Done: {}.", fix.label));
+            // The button is about to go, and the focus must not go with it.
+            crate::browser::focus(".form");
+        })
+    });
+    finding_card(finding, fixes.into_iter().chain(more).collect())
+}
+
+/// Also for the field of a list's item, at its own `path`.
+pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView {
+    let slot = Slot::new(builder, field, path);
+    let is_locked = move || {
+        let by_policy = builder
+            .policies
+            .read()
+            .iter()
+            .any(|policy| policy.of_field(builder.kind.get(), field).is_some_and(|it| it.locked.is_some()));
+        (by_policy && !slot.invalid.get()) || (field.path == "name" && builder.draft.read().pool.live.is_some())
+    };
+    let locked = Memo::new(move |_| is_locked());
+    let is_open = Memo::new(move |_| Unresolved::of(&slot.value.read()).is_some());
+    let editor = live(move || if is_open.get() { unresolved(slot) } else { untrack(|| editors::editor(slot)) });
+    let is_wide = field.editor != Editor::Plain
+        || !matches!(field.value_type, Type::Int | Type::Int64 | Type::Number | Type::Text | Type::Duration);
+    let unit = (!field.unit.is_empty()).then(|| view! { <span class="muted">" "{field.unit}</span> });
+    let name = view! { <span id=slot.id("label")>{field.label}{unit}</span> };
+    let (name, editor) = match field.value_type {
+        Type::Bool => (view! { <label class="check">{editor}{name}</label> }.into_any(), nothing()),
+        _ => (name.into_any(), editor),
+    };
+    let leave = move || {
+        // Leaving can also be the page going away.
+        builder.draft.try_maybe_update(|draft| {
+            let before = draft.pool.touched.len();
+            draft.pool.touch(field.path);
+            (draft.pool.touched.len() > before, ())
+        });
+        builder.settled.notify();
+    };
+    let enter = move |_| builder.focused.set(builder.kind.get_untracked().schema().control_for(&field.into()));
+    view! {
+        <fieldset class="field" class:wide=is_wide data-field=field.path disabled=move || locked.get() aria-labelledby=is_wide.then(|| slot.id("label")) on:focusin=enter on:change=move |_| leave() on:focusout=move |_| leave()>
+            <div class="row name">{name}{field.list_path().is_none().then(|| remarks(builder, field))}{when(move || locked.get() && field.in_spec(), || badge("", "locked"))}</div>
+            {editor}
+            <p class="help" id=slot.id("help")>{field.help}</p>
+        </fieldset>
+    }
+    .into_any()
+}
+
+/// Where the value came from, what it was, and what changing it does.
+fn remarks(builder: Builder, field: &'static Field) -> AnyView {
+    let state = Memo::new(move |_| {
+        let (draft, plan) = (builder.draft.read(), builder.plan.read());
+        let source =
+            draft.pool.inherited.iter().find(|(path, _)| path.overlaps(&field.into())).map(|(_, name)| name.clone());
+        let change = plan.live.as_ref().and_then(|live| {
+            let impact =
+                plan.changes.iter().filter(|change| change.touches(field)).map(|change| change.impact).max()?;
+            Some((impact, shortened(&shown(&live.view().effective_value(field).unwrap_or_default()), 40)))
+        });
+        (source, change, plan.live.is_some() && field.in_spec() && field.impact > Impact::NewNodes)
+    });
+    live(move || match state.get() {
+        (_, Some((impact, was)), _) => {
+            view! { <span class="muted small">"was "{was}</span>{impact_badge(impact, "")} }.into_any()
+        }
+        (Some(source), ..) => badge("info", format!("from {source}")),
+        (_, _, true) => {
+            view! { <span class="if-changed">{impact_badge(field.impact, " if changed")}</span> }.into_any()
+        }
+        _ => nothing(),
+    })
+}
+
+fn unresolved(slot: Slot) -> AnyView {
+    let value = slot.value.get();
+    let Some(open) = Unresolved::of(&value) else { return nothing() };
+    let note = if open.syntax == Syntax::Hidden { "kept as it is" } else { "not checked" };
+    let replace = button("small", "Replace", move || slot.builder.edit(&[Edit::remove(slot.path())]));
+    view! { <div class="row unresolved"><code>{shortened(&open.to_string(), 120)}</code>{badge("", note)}{replace}</div> }.into_any()
+}

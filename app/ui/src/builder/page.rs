@@ -1,0 +1,129 @@
+//! The page of one draft.
+
+use super::state::Builder;
+use super::{actions, cluster, import, search, section, side, steps, summary};
+use crate::widgets::{badge, button, each, live, muted, row, when};
+use crate::{browser, drafts, pages, route};
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use poolsmith_core::draft::{Draft, History};
+use poolsmith_core::field::FormStep;
+use poolsmith_core::text::{join, quoted};
+
+pub fn shared_page(fragment: &str) -> AnyView {
+    match Draft::from_link(fragment) {
+        Ok(draft) => {
+            route::redirect(&drafts::create(&draft));
+            muted("Opening the draft…")
+        }
+        Err(cause) => pages::message("This link cannot be opened", &cause),
+    }
+}
+
+pub fn draft_page(id: String) -> AnyView {
+    let builder = match drafts::load(&id) {
+        Ok(draft) => Builder::open(id, draft),
+        Err(cause) => return pages::message("This draft cannot be opened", &cause),
+    };
+    let keys = window_event_listener(leptos::ev::keydown, move |event| shortcut(builder, &event));
+    on_cleanup(move || keys.remove());
+    Effect::new(move |earlier: Option<()>| {
+        builder.step.track();
+        if earlier.is_some() {
+            browser::start_at(".form");
+        }
+    });
+    // Another pool has other values, and perhaps other fields, so its form starts afresh.
+    let shown = Memo::new(move |_| {
+        (builder.step.get(), builder.kind.get(), builder.draft.with(|draft| (draft.position(), draft.pools().count())))
+    });
+    let form = live(move || {
+        let (step, ..) = shown.get();
+        untrack(|| form(builder, step))
+    });
+    let importer = import::Importer::new();
+    let page = view! {
+        <div class="page-head">{heading(builder)}{actions::actions(builder, importer)}</div>
+        {when(move || builder.draft.read().pools().count() > 1, move || pool_tabs(builder))}
+        <div class="builder">
+            <div class="rail">{search::search(builder)}{steps::steps(builder)}</div>
+            <div class="form stack" tabindex="-1" role="group" aria-label=move || builder.step.get().map_or("Summary", FormStep::label)>{form}</div>
+            <aside class="side stack" aria-label="Estimates and export">{side::side(builder)}</aside>
+        </div>
+    };
+    import::drop_zone(importer, page.into_any())
+}
+
+fn shortcut(builder: Builder, event: &KeyboardEvent) {
+    let target = event_target::<web_sys::Element>(event);
+    let is_within = |selector: &str| target.closest(selector).is_ok_and(|found| found.is_some());
+    let (key, command) = (event.key().to_lowercase(), event.ctrl_key() || event.meta_key());
+    match key.as_str() {
+        _ if is_within("dialog, .own-undo") => return,
+        "/" if !command && !is_within("input:not([type=radio], [type=checkbox]), textarea, select") => {
+            browser::focus(".search input")
+        }
+        "z" if command && !event.shift_key() => builder.travel(History::undo),
+        "z" | "y" if command => builder.travel(History::redo),
+        _ => return,
+    }
+    event.prevent_default();
+}
+
+fn heading(builder: Builder) -> AnyView {
+    let title = Memo::new(move |_| {
+        builder.draft.with(|draft| match (draft.pool.document.name(), &draft.pool.live) {
+            ("", _) => "New pool".to_owned(),
+            (name, None) => format!("New pool {}", quoted(name)),
+            (name, Some(_)) => format!("Edit pool {}", quoted(name)),
+        })
+    });
+    Effect::new(move || browser::set_title(&title.read()));
+    let about = move || {
+        let described = |facts: &poolsmith_core::wire::ClusterFacts| {
+            [vec![facts.cluster.name.clone()], builder.kind.get().advisor.describe_cluster(&facts.context)].concat()
+        };
+        builder
+            .facts
+            .with(|facts| facts.as_ref().map_or("No live cluster".to_owned(), |facts| join(described(facts), " · ")))
+    };
+    view! { <div class="row"><h1>{title}</h1>{move || badge("", builder.kind.get().cloud.short_name)}<span class="muted">{about}</span></div> }.into_any()
+}
+
+fn pool_tabs(builder: Builder) -> AnyView {
+    let pools = Memo::new(move |_| {
+        builder.draft.read().pools().map(|pool| pool.document.name().to_owned()).collect::<Vec<_>>()
+    });
+    let tab = move |(index, name): (usize, String)| {
+        let show = move |_| {
+            builder.draft.write().show(index);
+            builder.settled.notify();
+        };
+        let label = if name.is_empty() { format!("Pool {}", index + 1) } else { name };
+        view! { <button type="button" aria-pressed=move || (builder.draft.read().position() == index).to_string() on:click=show>{label}</button> }.into_any()
+    };
+    view! { <div class="tabs pools" role="group" aria-label="Pools of this draft">{live(move || each(pools.get().into_iter().enumerate(), tab).into_any())}</div> }.into_any()
+}
+
+fn form(builder: Builder, step: Option<FormStep>) -> AnyView {
+    let mut cards = vec![summary::successor(builder)];
+    let sections = builder
+        .kind
+        .get()
+        .sections
+        .iter()
+        .filter(|section| Some(section.step) == step)
+        .map(|it| section::section(builder, it));
+    match step {
+        None => cards.extend(summary::summary(builder)),
+        Some(FormStep::Cluster) => cards.extend(cluster::cards(builder).into_iter().chain(sections)),
+        Some(_) => cards.extend(sections),
+    }
+    let all = steps::of_kind(builder.kind.get());
+    let at = all.iter().position(|known| *known == step).unwrap_or_default();
+    let go = |class, label: String, to| button(class, label, move || route::go(&builder.step_path(to)));
+    let back = at.checked_sub(1).and_then(|before| all.get(before)).map(|to| go("", "Back".to_owned(), *to));
+    let next = all.get(at + 1).map(|to| go("primary", format!("Next: {}", to.map_or("Summary", FormStep::label)), *to));
+    cards.push(view! { <div class="end">{row(back.into_iter().chain(next).collect())}</div> }.into_any());
+    cards.into_any()
+}

@@ -1,0 +1,78 @@
+//! A card of the form: a few fields first, and the rest on request.
+
+use super::control::control;
+use super::state::Builder;
+use crate::widgets::{each, when};
+use leptos::prelude::*;
+use poolsmith_core::field::{Field, Section};
+use poolsmith_core::text::counted;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Showing {
+    Never,
+    OnRequest,
+    Always,
+}
+
+fn showing(builder: Builder, field: &'static Field) -> Showing {
+    let (draft, schema) = (builder.draft.read(), builder.kind.get().schema());
+    let (view, pool) = (draft.pool.document.view(), &draft.pool);
+    let has_finding =
+        builder.plan.read().report.findings.iter().any(|finding| schema.control_for(&finding.path) == Some(field));
+    // A live cluster supplies its own target, and the facts that the options stand in for.
+    let supplied = draft.cluster.is_some() && !field.in_spec() && field.path != "name";
+    match () {
+        () if has_finding || builder.sought.get() == Some(field) => Showing::Always,
+        () if !view.applies(field) || (supplied && field.in_target()) => Showing::Never,
+        () if !(field.advanced || supplied) || pool.touched.iter().any(|path| path == field.path) => Showing::Always,
+        () if view.differs_from_default(field)
+            && pool.live.as_ref().is_none_or(|live| live.view().raw(field) != view.raw(field)) =>
+        {
+            Showing::Always
+        }
+        () => Showing::OnRequest,
+    }
+}
+
+pub fn section(builder: Builder, section: &'static Section) -> AnyView {
+    let fields = section.fields.iter().copied().filter(|field| field.list_path().is_none());
+    let fields =
+        StoredValue::new(fields.map(|field| (field, Memo::new(move |_| showing(builder, field)))).collect::<Vec<_>>());
+    let count =
+        move |wanted: Showing| fields.read_value().iter().filter(|(_, showing)| showing.get() == wanted).count();
+    let (expanded, more) = (RwSignal::new(false), Memo::new(move |_| count(Showing::OnRequest)));
+    let field = move |(field, showing): (&'static Field, Memo<Showing>)| {
+        when(
+            move || showing.get() == Showing::Always || (showing.get() == Showing::OnRequest && expanded.get()),
+            move || control(builder, field),
+        )
+    };
+    let is_named_by_field = section
+        .fields
+        .first()
+        .is_some_and(|first| first.label == section.title && !first.advanced && first.applies.is_none());
+    let toggle = move || {
+        let label = move || {
+            if expanded.get() { "Fewer settings".to_owned() } else { counted(more.get() as i64, "more setting") }
+        };
+        view! {
+            <button type="button" class="link more" aria-expanded=move || expanded.get().to_string() on:click=move |_| expanded.update(|open| *open = !*open)>
+                {label}<span class="unseen">" for "{section.title}</span>
+            </button>
+        }
+        .into_any()
+    };
+    when(
+        move || count(Showing::Never) < fields.read_value().len(),
+        move || {
+            view! {
+                <section class="card section">
+                    <h2 class:unseen=is_named_by_field>{section.title}</h2>
+                    <div class="fields">{each(fields.get_value(), field)}</div>
+                    {when(move || more.get() > 0, toggle)}
+                </section>
+            }
+            .into_any()
+        },
+    )
+}

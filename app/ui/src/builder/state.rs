@@ -1,0 +1,260 @@
+//! One open draft: what it is checked against, what follows from it, and how it changes.
+
+use crate::site::{CatalogState, Site, site};
+use crate::widgets::Remote;
+use crate::{drafts, route};
+use leptos::prelude::*;
+use poolsmith_core::document::{Document, Edit, Path};
+use poolsmith_core::draft::{Draft, History};
+use poolsmith_core::field::{Field, FormStep};
+use poolsmith_core::kind::{Kind, Preset};
+use poolsmith_core::plan::Plan;
+use poolsmith_core::rule::{Facts, Finding, Policy, Subject};
+use poolsmith_core::text::join;
+use poolsmith_core::wire::{ClusterFacts, Role, Team};
+use serde_json::Value;
+use std::time::Duration;
+
+#[derive(Clone, Copy)]
+pub struct Builder {
+    pub site: Site,
+    pub id: StoredValue<String>,
+    pub draft: RwSignal<Draft>,
+    pub history: RwSignal<History>,
+    /// Whether the browser's storage has it.
+    pub saved: RwSignal<bool>,
+    pub kind: Memo<&'static Kind>,
+    pub cluster: Remote,
+    pub facts: Memo<Option<ClusterFacts>>,
+    /// The team that it would be proposed in.
+    pub team: Memo<Option<Team>>,
+    pub chosen_team: RwSignal<String>,
+    pub policies: Memo<Vec<Policy>>,
+    pub plan: Memo<Plan>,
+    /// The plan's findings, less those that wait for the person to get there.
+    pub findings: Memo<Vec<Finding>>,
+    /// `None` is the summary.
+    pub step: Memo<Option<FormStep>>,
+    pub focused: RwSignal<Option<&'static Field>>,
+    /// A field that was searched for, which shows even if it is advanced.
+    pub sought: RwSignal<Option<&'static Field>>,
+    /// Fires after a choice, or when a box is left: work that is too slow for each keystroke waits for it.
+    pub settled: Trigger,
+}
+
+pub fn step_slug(step: Option<FormStep>) -> String {
+    step.map_or("summary", |step| step.label().split(' ').next().unwrap_or_default()).to_lowercase()
+}
+
+/// The context counts only for the pools that are meant for its cluster.
+fn with_facts<T>(
+    site: Site,
+    pool: &Document,
+    cluster: Memo<Option<ClusterFacts>>,
+    policies: Memo<Vec<Policy>>,
+    work: impl FnOnce(&Facts) -> T,
+) -> T {
+    let (catalog, cluster, policies) = (site.catalog(pool.kind.cloud.id), cluster.read(), policies.read());
+    let context = cluster
+        .as_ref()
+        .filter(|facts| facts.cluster.target == *pool.target())
+        .map_or(&Value::Null, |facts| &facts.context);
+    work(&Facts { context, catalog: catalog.as_deref(), policies: &policies, ..Facts::default() })
+}
+
+impl Builder {
+    pub fn open(id: String, draft: Draft) -> Self {
+        let (site, draft, chosen_team) = (site(), RwSignal::new(draft), RwSignal::new(String::new()));
+        let cluster = Remote::new(move || {
+            let route = |it: &poolsmith_core::wire::Cluster| {
+                format!("context{}", route::query(&[("connection", it.connection.clone()), ("cluster", it.id.clone())]))
+            };
+            draft.with(|draft| draft.cluster.as_ref().filter(|_| site.is_signed_in()).map(route)).unwrap_or_default()
+        });
+        let facts = Memo::new(move |_| cluster.value::<ClusterFacts>());
+        let template = Memo::new(move |_| draft.read().template.clone());
+        let team = Memo::new(move |_| {
+            let reaches = |team: &Team| {
+                facts.with(|facts| facts.as_ref().is_some_and(|facts| facts.cluster.teams.contains(&team.name)))
+            };
+            let teams: Vec<_> = site.session()?.teams.into_iter().filter(reaches).collect();
+            let wanted = template
+                .with(|template| template.as_ref().map_or_else(|| chosen_team.get(), |template| template.team.clone()));
+            let may_propose = || teams.iter().find(|team| team.role >= Role::Requester);
+            teams.iter().find(|team| team.name == wanted).or_else(may_propose).or(teams.first()).cloned()
+        });
+        let revised = Memo::new(move |_| draft.with(|draft| draft.revises.map(|_| draft.policies.clone())));
+        let own_policies = move || {
+            team.get().and_then(|team| team.policy).into_iter().chain(template.get().map(|it| it.policy())).collect()
+        };
+        let policies = Memo::new(move |_| revised.get().unwrap_or_else(own_policies));
+        let plan = Memo::new(move |_| {
+            draft.with(|draft| {
+                with_facts(site, &draft.pool.document, facts, policies, |facts| draft.preview(draft.position(), facts))
+            })
+        });
+        let builder = Self {
+            site,
+            id: StoredValue::new(id),
+            draft,
+            history: RwSignal::default(),
+            saved: RwSignal::new(true),
+            kind: Memo::new(move |_| draft.read().kind()),
+            cluster,
+            facts,
+            team,
+            chosen_team,
+            policies,
+            plan,
+            findings: Memo::new(move |_| {
+                plan.read().report.findings.iter().filter(|it| draft.read().pool.shows(it)).cloned().collect()
+            }),
+            step: Memo::new(move |_| {
+                let mut steps = FormStep::ALL.map(Some).into_iter().chain([None]);
+                site.route
+                    .with(|route| steps.find(|step| step_slug(*step) == route.segment(2)))
+                    .unwrap_or(Some(FormStep::Cluster))
+            }),
+            focused: RwSignal::new(None),
+            sought: RwSignal::new(None),
+            settled: Trigger::new(),
+        };
+        Effect::new(move || draft.read().pools().for_each(|pool| site.load_catalog_once(pool.document.kind.cloud.id)));
+        Effect::new(move || builder.apply_pending_preset());
+        Effect::new(move || builder.follow_live_pool());
+        builder.keep_saved();
+        builder
+    }
+
+    pub fn with_facts<T>(self, pool: &Document, work: impl FnOnce(&Facts) -> T) -> T {
+        with_facts(self.site, pool, self.facts, self.policies, work)
+    }
+
+    /// The pool as it would be. It tracks the facts, but not the draft.
+    pub fn with_subject<T>(self, work: impl FnOnce(&Subject) -> T) -> T {
+        let plan = self.plan.read_untracked();
+        self.with_facts(&plan.effective, |facts| {
+            work(&Subject::new(&plan.effective, &Facts { live: plan.live.as_ref(), ..*facts }))
+        })
+    }
+
+    /// One step that can be undone.
+    pub fn change(self, change: impl FnOnce(&mut Draft)) {
+        self.history.write().record(&self.draft.read_untracked(), None);
+        self.draft.update(change);
+        self.settled.notify();
+    }
+
+    /// As [`Self::change`], for a keystroke in the box for `path`.
+    pub fn change_by_typing(self, path: &Path, change: impl FnOnce(&mut Draft)) {
+        self.history.write().record(&self.draft.read_untracked(), Some(path.clone()));
+        self.draft.update(change);
+    }
+
+    pub fn edit(self, edits: &[Edit]) {
+        self.change(|draft| draft.pool.edit(edits));
+    }
+
+    pub fn type_in(self, path: &Path, value: Value) {
+        self.change_by_typing(path, |draft| draft.pool.edit(&[Edit::set(path, value)]));
+    }
+
+    pub fn travel(self, go: fn(&mut History, &mut Draft)) {
+        self.draft.update(|draft| go(&mut self.history.write(), draft));
+        self.settled.notify();
+    }
+
+    /// The stored value at a path, or `null`.
+    pub fn value(self, path: Path) -> Memo<Value> {
+        Memo::new(move |_| path.get(&self.draft.read().pool.document.values).cloned().unwrap_or_default())
+    }
+
+    pub fn step_path(self, step: Option<FormStep>) -> String {
+        format!("/build/{}/{}", self.id.read_value(), step_slug(step))
+    }
+
+    /// Goes to a field's step, and puts the cursor in it.
+    pub fn seek(self, field: &'static Field) {
+        self.sought.set(Some(field));
+        route::go(&self.step_path(self.kind.get_untracked().schema().section_of(field).map(|section| section.step)));
+        let selector = format!(
+            "[data-field=\"{}\"] :is(input:not([type=radio]), input:checked, select, textarea, button)",
+            field.path
+        );
+        set_timeout(move || crate::browser::focus(selector), Duration::from_millis(80));
+    }
+
+    pub fn choose_preset(self, preset: &Preset) {
+        let pool = self.draft.read_untracked().pool.document.clone();
+        untrack(|| self.with_facts(&pool, |facts| self.change(|draft| draft.pool.apply_preset(preset, true, facts))));
+    }
+
+    fn apply_pending_preset(self) {
+        let waiting = self.draft.with(|draft| {
+            draft
+                .pool
+                .preset_pending
+                .then(|| (draft.pool.document.clone(), draft.pool.preset.clone(), draft.cluster.clone()))
+        });
+        let Some((pool, id, cluster)) = waiting else { return };
+        let has_facts = self
+            .facts
+            .with(|facts| facts.as_ref().map(|facts| &facts.cluster.id) == cluster.as_ref().map(|cluster| &cluster.id));
+        let gave_up = matches!(*self.cluster.answer.read(), Some(Err(_))) || !self.site.is_signed_in();
+        if let Some(preset) = pool.kind.presets.iter().find(|preset| Some(preset.id) == id.as_deref())
+            && !matches!(self.site.catalog_state(pool.kind.cloud.id), CatalogState::Loading)
+            && (has_facts || gave_up)
+        {
+            self.with_facts(&pool, |facts| self.draft.write().pool.apply_preset(preset, false, facts));
+            self.settled.notify();
+        }
+    }
+
+    fn follow_live_pool(self) {
+        let Some(seen) = self.draft.with_untracked(|draft| draft.pool.live.clone()) else { return self.facts.track() };
+        let now = self.facts.with(|facts| {
+            facts
+                .iter()
+                .flat_map(|facts| &facts.pools)
+                .map(|pool| &pool.document)
+                .find(|now| now.name() == seen.name())
+                .cloned()
+        });
+        let Some(now) = now.filter(|now| *now != seen) else { return };
+        let moved = self.draft.write().pool.rebase(&now);
+        if !moved.is_empty() {
+            self.site.tell(format!(
+                "The live pool has changed since you began: {}. Your edits are kept.",
+                join(moved.iter().map(|it| &it.label), ", ")
+            ));
+        }
+    }
+
+    /// Saves shortly after each change, and at once when the page or the tab is left.
+    fn keep_saved(self) {
+        let unsaved = ArcStoredValue::new(false);
+        let (id, draft, saved) = (self.id.get_value(), ArcRwSignal::from(self.draft), ArcRwSignal::from(self.saved));
+        let save = std::sync::Arc::new({
+            let unsaved = unsaved.clone();
+            move || {
+                if unsaved.try_update_value(std::mem::take) == Some(true) {
+                    saved.set(drafts::save(&id, &draft.read_untracked()));
+                }
+            }
+        });
+        let (later, on_leaving) = (save.clone(), save.clone());
+        Effect::new(move |earlier: Option<()>| {
+            self.draft.track();
+            if earlier.is_some() && unsaved.try_update_value(|unsaved| std::mem::replace(unsaved, true)) == Some(false)
+            {
+                let save = later.clone();
+                set_timeout(move || save(), Duration::from_millis(400));
+            }
+        });
+        let listener = window_event_listener_untyped("pagehide", move |_| on_leaving());
+        on_cleanup(move || {
+            listener.remove();
+            save();
+        });
+    }
+}
