@@ -17,7 +17,10 @@ pub async fn try_connection(connection: &Connection, catalogs: &Catalogs) -> Tri
     step(format!("Sign in and list clusters{found}"), clusters.as_ref().err().map(ToString::to_string));
     for cluster in clusters.unwrap_or_default() {
         let pools = cloud.pools(&cluster.target).await;
-        step(format!("List the pools of {}", cluster.name), pools.as_ref().err().map(ToString::to_string));
+        step(
+            format!("List the pools of {} ({})", cluster.name, cluster.id),
+            pools.as_ref().err().map(ToString::to_string),
+        );
         for live in pools.unwrap_or_default() {
             let document = live.document.masked(None);
             let request =

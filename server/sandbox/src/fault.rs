@@ -32,6 +32,9 @@ pub struct Fault {
     pub path_contains: String,
     #[serde(default)]
     pub skip: u32,
+    /// It waits until this many writes have been sent.
+    #[serde(default)]
+    pub after_writes: u32,
     #[serde(default = "once")]
     pub times: u32,
 }
@@ -42,7 +45,14 @@ fn once() -> u32 {
 
 impl Fault {
     pub fn new(method: &str, path_contains: &str, effect: Effect) -> Self {
-        Self { effect, method: Some(method.to_owned()), path_contains: path_contains.to_owned(), skip: 0, times: once() }
+        Self {
+            effect,
+            method: Some(method.to_owned()),
+            path_contains: path_contains.to_owned(),
+            skip: 0,
+            after_writes: 0,
+            times: once(),
+        }
     }
 
     #[must_use]
@@ -55,8 +65,17 @@ impl Fault {
         Self { skip, ..self }
     }
 
+    #[must_use]
+    pub fn after_writes(self, after_writes: u32) -> Self {
+        Self { after_writes, ..self }
+    }
+
     /// The effect on this request, if any, counting it.
     pub(crate) fn strike(&mut self, request: &Request) -> Option<Effect> {
+        if self.after_writes > 0 {
+            self.after_writes -= u32::from(request.method != "GET");
+            return None;
+        }
         let method_fits = match self.method.as_deref() {
             None => true,
             Some("WRITE") => request.method != "GET",

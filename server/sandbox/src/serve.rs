@@ -58,7 +58,8 @@ impl Sandbox {
         let listener = tokio::net::TcpListener::bind(options.listen).await?;
         let origin = format!("http://{}", listener.local_addr()?);
         // State from another version is only demo data, so it gives way to the seeds.
-        let saved = options.state_file.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok());
+        let saved =
+            options.state_file.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok());
         let shared = Arc::new(Shared { options, origin, world: Mutex::new(saved.unwrap_or_default()) });
         let router = Router::new()
             .route("/_sandbox/faults", post(inject).delete(clear))
@@ -84,6 +85,11 @@ impl Sandbox {
 
     pub fn clear_faults(&self) {
         self.world().faults.clear();
+    }
+
+    /// How many injected faults have yet to strike.
+    pub fn faults_left(&self) -> usize {
+        self.world().faults.iter().filter(|fault| fault.times > 0).count()
     }
 
     pub fn requests(&self) -> Vec<Logged> {

@@ -4,7 +4,7 @@ use crate::cloud::{Cloud, CloudError, Cluster, ErrorKind, Result};
 use poolsmith_core::catalog::Catalog;
 use poolsmith_core::document::{Document, Edit};
 use poolsmith_core::plan::{self, Action, Plan};
-use poolsmith_core::rule::{Context, Facts, Finding, Policy, Severity};
+use poolsmith_core::rule::{Facts, Finding, Policy, Severity};
 use poolsmith_core::text::quoted;
 use serde_json::Value;
 
@@ -31,7 +31,8 @@ pub struct Prepared {
     pub cluster: Cluster,
     /// Of the live pool.
     pub identity: Option<String>,
-    pub context: Context,
+    /// A hash of the live values that the plan changes, masked ones included. It must not be shown.
+    pub overwritten: String,
 }
 
 /// Whether the document says enough to find its pool.
@@ -94,7 +95,9 @@ pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared
         );
         plan.steps.clear();
     }
-    Ok(Prepared { plan, cluster, identity: found.map(|live| live.identity), context })
+    let before: Vec<_> = plan.changes.iter().map(|change| change.path.get(&found.as_ref()?.document.values)).collect();
+    let overwritten = crate::secret::sha256(&serde_json::json!(before).to_string());
+    Ok(Prepared { plan, cluster, identity: found.map(|live| live.identity), overwritten })
 }
 
 fn has_name_error(document: &Document) -> bool {

@@ -3,7 +3,7 @@
 use super::{Checkpoint, Journal, Pending, Superseded};
 use crate::cloud::{Call, Cloud, CloudError, ErrorKind, Health, Live, Operation, Progress};
 use poolsmith_core::document::{Document, Path, reveal};
-use poolsmith_core::plan::{self, Action, Change, Plan, Step};
+use poolsmith_core::plan::{self, Action, Change, Impact, Plan, Step};
 use poolsmith_core::rule::{self, Facts};
 use poolsmith_core::text::{quoted, shown};
 use std::time::{Duration, Instant};
@@ -149,7 +149,13 @@ impl Attempt<'_> {
                     )))
                 })
             }
-            (Action::Delete, Some(live), _) => {
+            (Action::Delete, Some(live), Some(before)) => {
+                if let Some(change) = plan::drift(before, &live.document.masked(Some(before))).first() {
+                    return Err(Stop::Moved(format!(
+                        "The pool {name} is no longer as it was reviewed: {} has changed.",
+                        change.path
+                    )));
+                }
                 let context = self.cloud.context(live.document.target(), None).await.map_err(Stop::Failed)?;
                 let report = rule::check_deletion(&live.document, &Facts { context: &context, ..Facts::default() });
                 report.errors().next().map_or(Ok(()), |finding| Err(Stop::refused(finding.message.clone())))
@@ -178,7 +184,16 @@ impl Attempt<'_> {
         match (step.action, self.read_settled(&step.pool).await?) {
             (Action::Delete, live) => Ok(live.is_none()),
             (_, Some(live)) if !step.paths.is_empty() => {
-                Ok(self.unmet(&live, &self.plan.effective, &step.paths).is_empty())
+                {
+                    // A read-back excuses an undeclared field that is not echoed, but its absence proves no write.
+                    let is_there = |change: &Change| {
+                        change.impact != Impact::Unknown
+                            || change.after.is_null()
+                            || change.path.get(&live.document.values).is_some()
+                    };
+                    let mut own = self.plan.changes.iter().filter(|change| step.paths.contains(&change.path));
+                    Ok(own.all(is_there) && self.unmet(&live, &self.plan.effective, &step.paths).is_empty())
+                }
             }
             _ => unknown(format!("reading the pool {name} does not tell how it went. Check the cloud's activity log.")),
         }

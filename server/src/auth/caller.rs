@@ -72,7 +72,7 @@ impl Caller {
 
     pub fn teams_reaching(&self, app: &App, connection: &str, cluster: &Cluster) -> Vec<String> {
         self.teams(app, Role::Viewer)
-            .filter(|team| team.reaches(connection, cluster))
+            .filter(|team| team.reaches(connection, &cluster.id))
             .map(|team| team.name.clone())
             .collect()
     }

@@ -3,7 +3,7 @@
 use super::report;
 use crate::catalogs::Catalogs;
 use anyhow::{Context, anyhow, bail};
-use poolsmith_core::document::{Document, InputError, Variables};
+use poolsmith_core::document::{Document, InputError, Variables, unresolved};
 use poolsmith_core::format::limits::FILE_BYTES;
 use poolsmith_core::format::{self, ImportOptions, Imported, SourceFile};
 use poolsmith_core::rule::{Facts, Policy};
@@ -99,8 +99,7 @@ impl InputArgs {
         }
         for pair in &self.variables {
             let (name, text) = pair.split_once('=').with_context(|| format!("--var takes NAME=VALUE, not {pair:?}"))?;
-            let structured = text.starts_with(['[', '{']).then(|| serde_json::from_str(text).ok()).flatten();
-            variables.insert(name.to_owned(), structured.unwrap_or_else(|| text.into()));
+            variables.insert(name.to_owned(), unresolved::typed_value(text));
         }
         Ok(variables)
     }
@@ -125,12 +124,9 @@ impl Input {
             .filter(|pool| !pool.deletes)
             .for_each(|pool| clusters.entry(cluster(pool)).or_default().push(&pool.document));
         let with_facts = |pool: &Imported| {
-            let others = clusters
-                .get(&cluster(pool))
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(|other| !std::ptr::eq(*other, &pool.document));
+            let others = clusters.get(&cluster(pool)).into_iter().flatten().copied().filter(|other| {
+                !(std::ptr::eq(*other, &pool.document) || (pool.may_recur && other.name() == pool.document.name()))
+            });
             let (companions, catalog): (Vec<_>, _) =
                 (others.take(MOST_COMPANIONS).collect(), self.catalogs.get(pool.document.kind.cloud.id));
             visit(
@@ -138,9 +134,9 @@ impl Input {
                 &Facts {
                     context: &self.context,
                     catalog: catalog.as_deref(),
-                    live: None,
                     companions: &companions,
                     policies,
+                    ..Facts::default()
                 },
             )
         };

@@ -28,6 +28,9 @@ pub struct Serve {
     /// Run against imitated clouds, with one-click sign-in; loads no config
     #[arg(long)]
     demo: bool,
+    /// Where people reach the server, in place of the config's publicUrl
+    #[arg(long, value_name = "URL", env = "POOLSMITH_PUBLIC_URL")]
+    public_url: Option<String>,
     /// error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info", env = "POOLSMITH_LOG")]
     log: LevelFilter,
@@ -53,7 +56,7 @@ impl Serve {
 
         let (data_dir, environment) = (self.data.data_dir, cloud::process_environment());
         let mut sandbox = None;
-        let (config, connections) = if self.demo {
+        let (mut config, connections) = if self.demo {
             create_data_dir(&data_dir)?;
             let options = Options {
                 operation_time: OPERATION_TIME,
@@ -64,6 +67,11 @@ impl Serve {
         } else {
             self.config.as_deref().map(read_config).transpose()?.unwrap_or_default()
         };
+        if let Some(url) = self.public_url {
+            let is_local = cloud::transport::is_loopback(&cloud::transport::secure_url(&url).context("--public-url")?);
+            ensure!(is_local || !self.demo, "--demo is for loopback only, not for {url}");
+            config.public_url = Some(url);
+        }
         let server = Server::start(Settings {
             listen: self.listen,
             data_dir,

@@ -37,6 +37,9 @@ pub fn process_environment() -> Environment {
     Arc::new(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }
 
+/// An environment variable's name and value.
+pub type Variable = (&'static str, String);
+
 /// The ways to make a client for one cloud. None of them sends a request.
 pub struct Provider {
     /// `aks`
@@ -49,7 +52,7 @@ pub struct Provider {
     /// A client of the sandbox at this origin. It must be quick, as the demo waits for it.
     pub sandbox: fn(origin: &str) -> anyhow::Result<Arc<dyn Cloud>>,
     /// The environment variables with which the command line reaches the sandbox. It may write files to `folder`.
-    pub sandbox_environment: fn(folder: &Path) -> anyhow::Result<Vec<(&'static str, String)>>,
+    pub sandbox_environment: fn(folder: &Path) -> anyhow::Result<Vec<Variable>>,
 }
 
 /// Deserializes settings, naming the key at fault.

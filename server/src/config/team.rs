@@ -1,8 +1,7 @@
 //! A team: what it reaches, who is in it, and how much review its changes need.
 
 use super::ConnectionSettings;
-use crate::cloud::Cluster;
-use poolsmith_core::plan::{Impact, Plan};
+use poolsmith_core::plan::{Action, Impact, Plan};
 use poolsmith_core::rule::Policy;
 use poolsmith_core::wire::Role;
 use serde::Deserialize;
@@ -26,7 +25,7 @@ pub struct Team {
 #[serde(deny_unknown_fields)]
 pub struct Access {
     pub connection: String,
-    /// Ids or names; `*` is every cluster of the connection.
+    /// Ids, since two clusters can share a name; `*` is every cluster of the connection.
     pub clusters: Vec<String>,
 }
 
@@ -45,8 +44,8 @@ pub struct ApprovalRule {
     pub reason: String,
 }
 
-fn names(patterns: &[String], id: &str, name: &str) -> bool {
-    patterns.iter().any(|pattern| pattern == "*" || pattern == name || pattern.eq_ignore_ascii_case(id))
+fn includes(clusters: &[String], id: &str) -> bool {
+    clusters.iter().any(|listed| listed == "*" || listed.eq_ignore_ascii_case(id))
 }
 
 impl Team {
@@ -56,6 +55,15 @@ impl Team {
             self.access.iter().position(|access| connections.iter().all(|it| it.name != access.connection))
         {
             return Err(format!("access[{index}].connection: there is no connection of that name"));
+        }
+        // A name in place of an id would match nothing, and quietly switch an approval rule off.
+        let has_a_name =
+            |clusters: &[String]| clusters.iter().any(|listed| listed != "*" && !listed.contains(['/', '.']));
+        let by_name =
+            self.access.iter().position(|it| has_a_name(&it.clusters)).map(|index| format!("access[{index}]"));
+        let in_rule = self.approvals.iter().position(|it| it.clusters.as_deref().is_some_and(has_a_name));
+        if let Some(key) = by_name.or(in_rule.map(|index| format!("approvals[{index}]"))) {
+            return Err(format!("{key}.clusters: give cluster ids, which `poolsmith doctor` lists, or \"*\""));
         }
         if self.approval_hours.is_some_and(|hours| hours <= 0.0) {
             return Err("approvalHours: must be more than 0".to_owned());
@@ -71,12 +79,8 @@ impl Team {
         self.access.iter().any(|access| access.connection == connection)
     }
 
-    pub fn reaches(&self, connection: &str, cluster: &Cluster) -> bool {
-        self.reaches_named(connection, &cluster.id, &cluster.name)
-    }
-
-    pub fn reaches_named(&self, connection: &str, id: &str, name: &str) -> bool {
-        self.access.iter().any(|access| access.connection == connection && names(&access.clusters, id, name))
+    pub fn reaches(&self, connection: &str, cluster_id: &str) -> bool {
+        self.access.iter().any(|access| access.connection == connection && includes(&access.clusters, cluster_id))
     }
 
     pub fn role_of_groups(&self, groups: &[String]) -> Option<Role> {
@@ -92,12 +96,13 @@ impl Team {
     }
 
     /// How many approvals a plan needs, and why. The strictest rule that applies wins; with none, one is needed.
-    pub fn approvals_needed(&self, plan: &Plan, cluster_id: &str, cluster_name: &str) -> (i64, String) {
-        // An unknown cost counts as any height.
-        let (impact, cost) =
-            (plan.impact().unwrap_or(Impact::InPlace), plan.monthly_usd_increase().unwrap_or(f64::INFINITY));
+    pub fn approvals_needed(&self, plan: &Plan, cluster_id: &str) -> (i64, String) {
+        // A deletion counts as the worst impact, and an unknown cost as any height.
+        let impact =
+            if plan.action == Action::Delete { Impact::Replaces } else { plan.impact().unwrap_or(Impact::InPlace) };
+        let cost = plan.monthly_usd_increase().unwrap_or(f64::INFINITY);
         let applies = |rule: &&ApprovalRule| {
-            rule.clusters.as_ref().is_none_or(|clusters| names(clusters, cluster_id, cluster_name))
+            rule.clusters.as_ref().is_none_or(|clusters| includes(clusters, cluster_id))
                 && rule.impact_at_least.is_none_or(|least| impact >= least)
                 && rule.impact_at_most.is_none_or(|most| impact <= most)
                 && rule.cost_over.is_none_or(|over| cost > over)

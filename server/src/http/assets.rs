@@ -50,7 +50,8 @@ fn built(name: &str, headers: &HeaderMap) -> Option<Response> {
 
     let etag = format!("W/\"{}\"", crate::secret::hex(&plain.metadata.sha256_hash()[..12]));
     // Trunk puts a hash of the content in these names.
-    let is_hashed = [".wasm", ".js", ".css"].iter().any(|end| name.ends_with(end)) && name.contains('-');
+    let last_word = name.rsplit('-').next().and_then(|end| end.split(['.', '_']).next()).unwrap_or_default();
+    let is_hashed = last_word.len() >= 12 && last_word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let caching = if is_hashed { "public, max-age=31536000, immutable" } else { "no-cache" };
     let common =
         [(CONTENT_TYPE, plain.metadata.mimetype()), (CACHE_CONTROL, caching), (VARY, "accept-encoding"), (ETAG, &etag)];

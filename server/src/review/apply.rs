@@ -8,7 +8,7 @@ use crate::auth::Caller;
 use crate::error::{Error, Result};
 use crate::store::{jobs, reviews};
 use poolsmith_core::text::quoted;
-use poolsmith_core::wire::{Confirmation, Failure, Move, State};
+use poolsmith_core::wire::{Confirmation, Failure, Move, Role, State};
 
 async fn authorize(app: &App, caller: &Caller, case: &mut Case, wanted: Move, digest: &str) -> Result<()> {
     permit(app, caller, case, wanted)?;
@@ -58,6 +58,16 @@ pub async fn confirm(
     let old = quoted(&case.record.summary.pool);
     if delete.as_ref().is_some_and(|name| *name != case.record.summary.pool) {
         return Err(Error::Invalid(format!("The pool to delete is {old}.")));
+    }
+    if delete.is_some() {
+        case.team(app)?;
+        // The wait can outlast an approval or a role. A reviewer who wrote none of it then stands in.
+        let stands_in = caller.is(Role::Reviewer, &case.record.summary.team) && !case.is_author(caller.id());
+        if let Some(reason) =
+            check_rights(app, &mut *app.store.db().await?, case, caller.id()).await?.filter(|_| !stands_in)
+        {
+            return Err(Error::Forbidden(format!("{reason} A reviewer can still confirm the deletion.")));
+        }
     }
     let mut change = Change::begin(app, case).await?;
     let checkpoint = jobs::checkpoint(&mut change.db, case.id()).await?.ok_or(Error::NotFound("job"))?;

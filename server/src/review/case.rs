@@ -49,10 +49,7 @@ impl Case {
     /// The team, if the config still lets it reach the cluster.
     pub fn team<'a>(&self, app: &'a App) -> Result<&'a Team> {
         let about = &self.record.summary;
-        let team = app
-            .config
-            .team(&about.team)
-            .filter(|team| team.reaches_named(&about.connection, &about.cluster_id, &about.cluster));
+        let team = app.config.team(&about.team).filter(|team| team.reaches(&about.connection, &about.cluster_id));
         team.ok_or_else(|| Error::Forbidden(format!("The team {} no longer reaches {}.", about.team, about.cluster)))
     }
 
@@ -63,7 +60,7 @@ impl Case {
 
     pub fn approvals_needed(&self, app: &App) -> (i64, String) {
         let about = &self.record.summary;
-        let needed = |team: &Team| team.approvals_needed(&self.record.detail.plan, &about.cluster_id, &about.cluster);
+        let needed = |team: &Team| team.approvals_needed(&self.record.detail.plan, &about.cluster_id);
         app.config.team(&about.team).map_or((1, String::new()), needed)
     }
 

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::store::proposals::Record;
 use crate::store::reviews;
 use poolsmith_core::document::Document;
-use poolsmith_core::plan::Action;
+use poolsmith_core::plan::{self, Action};
 use poolsmith_core::rule::Policy;
 use poolsmith_core::text::{quoted, shown};
 use poolsmith_core::wire::{Intent, Move, State};
@@ -38,27 +38,20 @@ pub(super) async fn prepare(
 }
 
 /// All that an approval vouches for, and nothing that moves by itself.
-pub(super) fn digest(connection: &str, Prepared { plan, identity, .. }: &Prepared) -> String {
+fn digest(salt: &str, connection: &str, Prepared { plan, identity, overwritten, .. }: &Prepared) -> String {
     let changes: Vec<_> = plan.changes.iter().map(|it| json!([it.path, it.before, it.after, it.impact])).collect();
-    let (document, action) = (&plan.effective, plan.action);
-    let vouched = json!([
-        connection,
-        document.target(),
-        plan.name(),
-        identity,
-        action,
-        changes,
-        plan.waivers(),
-        plan.successor(),
-        document.values["options"]
-    ]);
-    crate::secret::sha256(&vouched.to_string())
+    // Some clouds give a pool no identity but its name, so one that is to go is also known by its settings.
+    let going = plan.live.as_ref().filter(|_| plan.action != Action::Update).map(plan::steady_values);
+    let pool = json!([connection, plan.effective.target(), plan.name(), identity, going]);
+    let change =
+        json!([plan.action, changes, overwritten, plan.waivers(), plan.successor(), plan.effective.values["options"]]);
+    crate::secret::sha256(&json!([salt, pool, change]).to_string())
 }
 
 /// Makes a plan the record's own.
 pub(super) fn adopt(record: &mut Record, prepared: Prepared) {
     let (about, plan) = (&mut record.summary, &prepared.plan);
-    about.digest = digest(&about.connection, &prepared);
+    about.digest = digest(&record.detail.salt, &about.connection, &prepared);
     (about.action, about.impact, about.pool) = (plan.action, plan.impact(), plan.name().to_owned());
     (record.detail.plan, record.detail.identity, record.detail.conflict) = (prepared.plan, prepared.identity, None);
 }

@@ -11,7 +11,7 @@ use crate::config::{Connection, Team};
 use crate::error::{Error, Result, checked_text};
 use crate::store::proposals::{self, Detail, Record};
 use crate::store::{reviews, templates};
-use poolsmith_core::document::Document;
+use poolsmith_core::document::{Carried, Document};
 use poolsmith_core::plan::{self, Action};
 use poolsmith_core::rule::Policy;
 use poolsmith_core::text::{quoted, shown};
@@ -19,7 +19,13 @@ use poolsmith_core::wire::{Draft, Intent, Move, NewProposal, ProposalSummary, Ro
 
 const MOST_REVISIONS: i64 = 200;
 
-pub async fn propose(app: &App, caller: &Caller, new: NewProposal) -> Result<Case> {
+/// Terraform code that is no part of the pool would reach an approved export unreviewed.
+fn drop_terraform_code(draft: &mut Draft) {
+    draft.document.carried.retain(Carried::shapes_the_pool);
+}
+
+pub async fn propose(app: &App, caller: &Caller, mut new: NewProposal) -> Result<Case> {
+    drop_terraform_code(&mut new.draft);
     let connection = app.connection(&new.connection)?;
     let (team, cluster) = team_for(app, caller, connection, &new).await?;
     let (title, reason) =
@@ -51,6 +57,7 @@ pub async fn propose(app: &App, caller: &Caller, new: NewProposal) -> Result<Cas
         intent: new.action,
         plan,
         identity: None,
+        salt: crate::secret::random_token(),
         template,
         conflict: None,
         failure: None,
@@ -64,7 +71,8 @@ pub async fn propose(app: &App, caller: &Caller, new: NewProposal) -> Result<Cas
     Ok(case)
 }
 
-pub async fn revise(app: &App, caller: &Caller, case: &mut Case, draft: Draft) -> Result<()> {
+pub async fn revise(app: &App, caller: &Caller, case: &mut Case, mut draft: Draft) -> Result<()> {
+    drop_terraform_code(&mut draft);
     permit(app, caller, case, Move::Revise)?;
     let about = &case.record.summary;
     if about.revision >= MOST_REVISIONS {
@@ -138,7 +146,7 @@ async fn team_for<'a>(
         return Err(Error::NotFound("connection"));
     }
     let cluster = resolve(connection, &new.draft.document).await?;
-    teams.retain(|team| team.reaches(&connection.name, &cluster));
+    teams.retain(|team| team.reaches(&connection.name, &cluster.id));
     let team = teams
         .iter()
         .find(|team| caller.is(Role::Requester, &team.name))

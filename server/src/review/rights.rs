@@ -38,7 +38,7 @@ fn permit_person(app: &App, caller: &Caller, case: &Case, wanted: Move) -> Resul
             "You wrote a revision of this proposal, so someone else must review it.".to_owned(),
         ));
     }
-    if matches!(wanted, Move::Comment | Move::Withdraw) { Ok(()) } else { case.team(app).map(drop) }
+    if matches!(wanted, Move::Comment | Move::Withdraw | Move::Confirm) { Ok(()) } else { case.team(app).map(drop) }
 }
 
 fn permit_state(app: &App, case: &Case, wanted: Move) -> Result<()> {
@@ -46,8 +46,7 @@ fn permit_state(app: &App, case: &Case, wanted: Move) -> Result<()> {
     let fits = match wanted {
         Move::Comment => true,
         Move::Revise => matches!(case.state(), Open | ChangesRequested | Approved | Failed | OutcomeUnknown),
-        Move::Refresh | Move::RequestChanges => matches!(case.state(), Open | Approved),
-        Move::Approve => matches!(case.state(), Open | Approved),
+        Move::Refresh | Move::RequestChanges | Move::Approve => matches!(case.state(), Open | Approved),
         Move::Withdraw => !matches!(case.state(), Applying | Applied | Withdrawn),
         Move::Apply | Move::Export => case.state() == Approved,
         Move::Confirm => case.state() == Applying && case.record.detail.awaits_confirmation,
@@ -90,9 +89,7 @@ pub async fn check_rights(app: &App, db: &mut Db, case: &Case, actor: i64) -> Re
             "Its author may no longer propose for the team. Someone else can send it as a new revision.".to_owned(),
         ));
     }
-    if !Caller::with_id(app, db, actor)
-        .await?
-        .is_some_and(|actor| permit_person(app, &actor, case, Move::Apply).is_ok())
+    if Caller::with_id(app, db, actor).await?.is_none_or(|actor| permit_person(app, &actor, case, Move::Apply).is_err())
     {
         return Ok(Some("Whoever started the apply may no longer do so.".to_owned()));
     }

@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::store::{audit, jobs, reviews};
 use poolsmith_core::format::{self, ExportOptions, Format};
 use poolsmith_core::plan::Action;
-use poolsmith_core::rule::Facts;
 use poolsmith_core::wire::{ExportedFile, Move, Proposal, State};
 
 pub async fn view(app: &App, caller: &Caller, case: Case) -> Result<Proposal> {
@@ -52,11 +51,7 @@ pub fn export(app: &App, case: &Case, format: &str) -> Result<ExportedFile> {
         return Err(Error::Conflict("A deletion has nothing to export: remove the pool from your files.".to_owned()));
     }
     let catalog = app.catalogs.get(plan.effective.kind.cloud.id);
-    let export = format::export(
-        &plan.effective,
-        &Facts { catalog: catalog.as_deref(), ..Facts::default() },
-        format,
-        ExportOptions::default(),
-    );
+    let export =
+        format::export(&plan.effective, &plan.export_facts(catalog.as_deref()), format, ExportOptions::default());
     Ok(ExportedFile { text: export.text, left_out: export.losses.into_iter().map(|loss| loss.path).collect() })
 }

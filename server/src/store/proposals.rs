@@ -24,6 +24,8 @@ pub struct Detail {
     pub plan: Plan,
     /// Of the live pool that the plan was made for.
     pub identity: Option<String>,
+    /// Goes into the digest and to no client, so that the digest does not help anyone guess a hidden value.
+    pub salt: String,
     /// The locks of the template that it started from.
     pub template: Option<Policy>,
     pub conflict: Option<String>,
