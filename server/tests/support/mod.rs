@@ -1,6 +1,9 @@
 //! A real client in front of a sandbox of its own.
 #![allow(dead_code, reason = "each test binary uses its own share")]
 
+pub mod process;
+pub mod site;
+
 use poolsmith::apply::{self, Checkpoint, Outcome, Prepared, Request, Unjournaled};
 use poolsmith::catalogs::Catalogs;
 use poolsmith::cloud::{self, Cloud, Environment, Live};

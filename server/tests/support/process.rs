@@ -1,0 +1,56 @@
+//! The real binary, with no ambient credentials.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub fn poolsmith(binary: &str, folder: &Path, environment: &[(String, String)]) -> Command {
+    let mut command = Command::new(binary);
+    command.current_dir(folder).env_clear().envs(environment.iter().cloned()).stdin(Stdio::null());
+    command
+}
+
+/// A server. It is killed when dropped.
+pub struct Serving {
+    child: Child,
+    pub url: String,
+    lines: std::io::Lines<BufReader<std::process::ChildStdout>>,
+}
+
+impl Serving {
+    /// Its log is appended to `log`.
+    pub fn start(mut command: Command, log: &Path) -> Self {
+        let file = std::fs::File::options().create(true).append(true).open(log).unwrap();
+        let mut child = command.stdout(Stdio::piped()).stderr(file).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut serving = Self { child, url: String::new(), lines };
+        serving.url = serving.next_link().unwrap_or_else(|| panic!("{}", std::fs::read_to_string(log).unwrap()));
+        serving
+    }
+
+    /// The address that ends the next line of its output.
+    pub fn next_link(&mut self) -> Option<String> {
+        Some(self.lines.next()?.unwrap().rsplit(' ').next()?.to_owned())
+    }
+
+    pub fn signal(&self, name: &str) {
+        assert!(
+            Command::new("kill").args([&format!("-{name}"), &self.child.id().to_string()]).status().unwrap().success()
+        );
+    }
+
+    pub fn has_ended_well(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some_and(|status| status.success())
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        drop(self.child.kill());
+        drop(self.child.wait());
+    }
+}

@@ -1,0 +1,33 @@
+//! The figures of `docs/performance.md` for the command line and the server. Run by `make bench`, after `make build`.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "benchmarks")]
+
+mod check;
+mod load;
+#[path = "../../server/tests/support/mod.rs"]
+mod support;
+
+use std::time::Duration;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const BINARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/release/poolsmith");
+
+#[tokio::main]
+async fn main() {
+    check::against_tofu();
+    check::many_pools();
+    load::many_users().await;
+}
+
+/// In milliseconds.
+fn percentile(times: &mut [Duration], share: f64) -> f64 {
+    times.sort_unstable();
+    times[(times.len() as f64 * share).ceil() as usize - 1].as_secs_f64() * 1000.0
+}
+
+/// The most that a running process has held, in MB. Linux only.
+fn peak_memory(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kib: u64 =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().trim_end_matches(" kB").parse().ok()?;
+    Some(kib * 1024 / 1_000_000)
+}
