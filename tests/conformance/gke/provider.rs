@@ -207,5 +207,8 @@ async fn terraform_replaces_a_pool_exactly_where_we_say_and_updates_the_others()
     for trial in &trials {
         unmet.extend((!rig.plan(&trial.change).await.plan.changes.is_empty()).then_some(trial.sample.change));
     }
-    assert_eq!((wrong, unmet), (vec![IGNORED_BY_THE_PROVIDER], vec![SEEN_AS_THE_DEFAULT, IGNORED_BY_THE_PROVIDER, NAMED_AS_LOST]));
+    assert_eq!(
+        (wrong, unmet),
+        (vec![IGNORED_BY_THE_PROVIDER], vec![SEEN_AS_THE_DEFAULT, IGNORED_BY_THE_PROVIDER, NAMED_AS_LOST])
+    );
 }

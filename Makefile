@@ -1,0 +1,62 @@
+TOOLS := scripts/with-tools
+# The app has a build folder of its own, so that it and the server never wait for each other.
+APP_TARGET := $(or $(CARGO_TARGET_DIR),target)/app
+APP_ENV := env -u CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$(or $(POOLSMITH_APP_TARGET),$(APP_TARGET))
+TRUNK := $(APP_ENV) $(TOOLS) trunk
+BINARY := target/release/poolsmith
+
+.PHONY: run build app dev test test-rust test-browser lint format conformance bench docs dist node-tools
+
+run: build ## Build, and start the demo
+	$(BINARY) serve --demo
+
+build: app ## Build target/release/poolsmith, with the app in it
+	POOLSMITH_APP=dist $(TOOLS) cargo build --release --locked --package poolsmith
+
+app:
+	$(TRUNK) build --release --cargo-profile wasm --dist $(APP_TARGET)/dist
+	@# An unchanged app keeps its dates, so that the server is not built again for it.
+	@diff -rq $(APP_TARGET)/dist dist >/dev/null 2>&1 || { rm -rf dist && cp -R $(APP_TARGET)/dist dist; }
+
+dev: ## Run the demo, and rebuild and reload on each save
+	$(TOOLS) scripts/dev $(APP_TARGET)
+
+test: test-rust test-browser ## Run the unit, API and browser tests
+
+test-rust:
+	$(TOOLS) cargo test --locked
+
+test-browser: build node-tools
+	scripts/with-browser npm test --prefix tests/browser
+
+node-tools: tests/browser/node_modules/.package-lock.json
+
+tests/browser/node_modules/.package-lock.json: tests/browser/package.json
+	scripts/with-browser npm install --prefix tests/browser --no-audit --no-fund --no-package-lock
+
+lint: node-tools ## Check formatting, and run every linter
+	$(TOOLS) cargo fmt --all --check
+	$(TOOLS) cargo clippy --locked --all-targets -- -D warnings
+	$(TOOLS) cargo clippy --locked --package poolsmith-workspace --test conformance --benches -- -D warnings
+	$(APP_ENV) $(TOOLS) cargo clippy --locked --package poolsmith-ui --package poolsmith-importer --package poolsmith-core --target wasm32-unknown-unknown -- -D warnings
+	scripts/with-browser npm run lint --prefix tests/browser
+	scripts/lint-scripts
+
+format:
+	$(TOOLS) cargo fmt --all
+	scripts/with-browser npm run format --prefix tests/browser
+
+conformance: build ## Run the checks that need ../shared, outside tools or PostgreSQL
+	../shared/acceptance/accept --kind aks-node-pool --kind gke-node-pool --kind oke-node-pool
+	$(TOOLS) cargo test --locked --package poolsmith-workspace --test conformance
+	scripts/with-postgres $(TOOLS) cargo test --locked --test api
+
+bench: build node-tools ## Measure what docs/performance.md reports
+	scripts/with-browser npm run bench --prefix tests/browser
+	$(TOOLS) cargo test --locked --release --package poolsmith-workspace --bench figures
+
+docs: ## Write the generated references and snapshots again
+	POOLSMITH_UPDATE=1 $(TOOLS) cargo test --locked --test cli snapshots
+
+dist: build ## Pack the binary, and the builder as a static site, into target/dist
+	scripts/dist

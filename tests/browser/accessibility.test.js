@@ -1,0 +1,106 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+import { approveAndApply, become, box, button, cluster, exported, nav, propose, step, test } from "./support.js";
+
+const WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+const LOOKS = [
+  { colorScheme: "light", width: 1440 },
+  { colorScheme: "dark", width: 390 },
+  { colorScheme: "dark", width: 1440 },
+];
+
+/** Runs axe in both themes and at phone width. With SCREENSHOTS set to a folder, it saves a picture of each. */
+async function audit(page, name) {
+  await expect(page.locator(".loading")).toHaveCount(0);
+  for (const { colorScheme, width } of LOOKS) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(WCAG).analyze();
+    const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    expect.soft(faults, `${name}, ${colorScheme}, ${width}`).toEqual([]);
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} fits ${width}`).toBeLessThanOrEqual(width);
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`, fullPage: true });
+  }
+}
+
+test.describe.configure({ timeout: 600_000 });
+
+for (const [cloud, steps] of Object.entries({
+  AKS: ["Cluster", "Machines", "Labels", "Summary"],
+  GKE: ["Disk", "Labels", "Upgrades", "Kubelet"],
+  OKE: ["Machines", "Network", "Security"],
+})) {
+  test(`${cloud}: the form meets WCAG 2.2 AA`, async ({ page }) => {
+    await become(page, "Requester");
+    await button(await cluster(page, cloud), /^Edit /).first().click();
+    for (const name of steps) {
+      await step(page, name);
+      if (name === "Machines") await box(page, /^(Most nodes|Nodes)$/).first().fill("5000");
+      if (name !== "Summary" && (await page.locator(".more").count())) await page.locator(".more").first().click();
+      await audit(page, `${cloud}-${name}`);
+    }
+  });
+}
+
+test("the other pages meet WCAG 2.2 AA", async ({ page }) => {
+  await page.goto("/#/sign-in");
+  await expect(button(page, /^Admin/)).toBeVisible();
+  await audit(page, "sign-in");
+  await page.goto("/#/setup/token");
+  await audit(page, "setup");
+  await become(page, "Admin");
+  const card = await cluster(page, "AKS");
+  await expect(button(card, "Edit api")).toBeVisible();
+  await audit(page, "clusters");
+  await button(card, "Edit api").click();
+  await step(page, "Machines");
+  await box(page, "Most nodes").fill("14");
+  await button(page, "Size from my workload").click();
+  await button(page, "Find machines").click();
+  await audit(page, "sizing");
+  await page.keyboard.press("Escape");
+  await propose(page, "The launch doubles the traffic.");
+  await audit(page, "proposal");
+  await approveAndApply(page);
+  await expect(page.getByText("Applied.", { exact: false }).first()).toBeVisible();
+  await button(page, "Terraform diff").click();
+  await expect(page.getByText("Applied. The cloud reads back as planned.")).toBeVisible();
+  await audit(page, "applied");
+  await become(page, "Admin");
+  for (const name of ["Build", "Proposals", "Audit", "Admin"]) {
+    await nav(page, name);
+    await expect(page).toHaveTitle(new RegExp(`^${name}`));
+    await audit(page, name);
+  }
+  await page.goto("/#/account");
+  await audit(page, "account");
+});
+
+test("a pool can be built with the keyboard alone", async ({ page }) => {
+  const tabTo = async (target) => {
+    await expect(target).toBeVisible();
+    for (let presses = 0; presses < 80 && !(await target.evaluate((it) => it === document.activeElement)); presses++) {
+      await page.keyboard.press("Tab");
+    }
+    await expect(target).toBeFocused();
+  };
+  await page.goto("/");
+  await tabTo(button(page, /^AKS/));
+  await page.keyboard.press("Enter");
+  await expect(exported(page)).toContainText("Standard_D4ds_v5");
+  await tabTo(box(page, "Name"));
+  await page.keyboard.type("keys");
+  await tabTo(button(page, /^Next/));
+  await page.keyboard.press("Enter");
+  await tabTo(page.getByRole("radio", { name: /^Standard_D4ds_v5/ }));
+  await page.keyboard.press("ArrowDown");
+  await expect(exported(page)).not.toContainText("Standard_D4ds_v5");
+  await page.keyboard.press("/");
+  await expect(page.getByRole("searchbox", { name: "Find a setting" })).toBeFocused();
+  await page.keyboard.type("taints\n");
+  await expect(button(page, "Add to Taints")).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(box(page, "Taints 1: key")).toBeFocused();
+  await page.keyboard.type("only\tus");
+  await expect(exported(page)).toContainText("only=us:NoSchedule");
+});
