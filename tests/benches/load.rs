@@ -27,7 +27,7 @@ async fn filled_site() -> Site {
     let document = site.document("aks", "api", json!({ "maxCount": 13 }));
     site.propose(&document, Value::Null).await;
     let (mut db, draft) = (site.store.begin().await.unwrap(), Draft::new(document));
-    let mut record = proposals::get(&mut *site.store.db().await.unwrap(), 1).await.unwrap().unwrap();
+    let mut record = proposals::get(&mut site.store.db().await.unwrap(), 1).await.unwrap().unwrap();
     for number in 2..=10_000 {
         record.summary.state = if number % 20 == 0 { State::Open } else { State::Applied };
         proposals::insert(&mut db, &mut record).await.unwrap();

@@ -16,10 +16,15 @@ async function audit(page, name) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(WCAG).analyze();
-    const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    const faults = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+    );
     expect.soft(faults, `${name}, ${colorScheme}, ${width}`).toEqual([]);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} fits ${width}`).toBeLessThanOrEqual(width);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`, fullPage: true });
+    expect
+      .soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} fits ${width}`)
+      .toBeLessThanOrEqual(width);
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`, fullPage: true });
   }
 }
 
@@ -32,10 +37,15 @@ for (const [cloud, steps] of Object.entries({
 })) {
   test(`${cloud}: the form meets WCAG 2.2 AA`, async ({ page }) => {
     await become(page, "Requester");
-    await button(await cluster(page, cloud), /^Edit /).first().click();
+    await button(await cluster(page, cloud), /^Edit /)
+      .first()
+      .click();
     for (const name of steps) {
       await step(page, name);
-      if (name === "Machines") await box(page, /^(Most nodes|Nodes)$/).first().fill("5000");
+      if (name === "Machines")
+        await box(page, /^(Most nodes|Nodes)$/)
+          .first()
+          .fill("5000");
       if (name !== "Summary" && (await page.locator(".more").count())) await page.locator(".more").first().click();
       await audit(page, `${cloud}-${name}`);
     }
@@ -101,6 +111,8 @@ test("a pool can be built with the keyboard alone", async ({ page }) => {
   await expect(button(page, "Add to Taints")).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(box(page, "Taints 1: key")).toBeFocused();
-  await page.keyboard.type("only\tus");
+  await page.keyboard.type("only");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("us");
   await expect(exported(page)).toContainText("only=us:NoSchedule");
 });

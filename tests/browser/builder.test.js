@@ -12,7 +12,9 @@ test("it checks with no request, from a sub-path of a host with no server", asyn
   await page.route(`${demo.url}/tools/pools/**`, async (route) => {
     const path = new URL(route.request().url()).pathname.replace("/tools/pools", "");
     requests.push(path);
-    await route.fulfill(path.startsWith("/api") ? { status: 404 } : { response: await route.fetch({ url: demo.url + path }) });
+    await route.fulfill(
+      path.startsWith("/api") ? { status: 404 } : { response: await route.fetch({ url: demo.url + path }) },
+    );
   });
   await page.goto("/tools/pools/");
   await button(page, /^GKE/).click();
@@ -70,7 +72,10 @@ test("a setting is found by any of its names", async ({ page }) => {
   await newPool(page, "AKS", "web");
   for (const name of ["net_ipv4_tcpkeepalive_intvl", "enableFIPS", "os_disk_size_gb", "drain timeout"]) {
     await find(page, name);
-    await expect(page.locator(".field:focus-within")).toHaveAttribute("data-field", /Intvl|FIPS|osDiskSizeGB|drainTimeout/);
+    await expect(page.locator(".field:focus-within")).toHaveAttribute(
+      "data-field",
+      /Intvl|FIPS|osDiskSizeGB|drainTimeout/,
+    );
   }
 });
 
@@ -83,7 +88,9 @@ test("the picker filters, sorts and says why not; a workload sizes the pool", as
   await button(page, "Memory").click();
   await button(page, "Memory").click();
   await expect(rows.first()).toContainText(/(64|96|128) Arm/);
-  const memory = (await rows.locator("td:nth-child(3)").allTextContents()).slice(0, 4).map((text) => Number.parseFloat(text.replace(",", "")));
+  const memory = (await rows.locator("td:nth-child(3)").allTextContents())
+    .slice(0, 4)
+    .map((text) => Number.parseFloat(text.replace(",", "")));
   expect(memory).toEqual(memory.toSorted((a, b) => b - a));
   await page.getByRole("spinbutton", { name: "vCPU from" }).fill("");
   await page.getByRole("combobox", { name: "Processor" }).selectOption("Any");
@@ -185,7 +192,8 @@ test("a dropped .tf file is checked, fixed and exported as Ansible", async ({ pa
   await button(page, "Use 250").click();
   await button(page, "Ansible").click();
   const { text: playbook } = await saved(page);
-  for (const part of ["azure.azcollection.azure_rm_aksagentpool:", "max_pods: 250", 'team: "search"']) expect(playbook).toContain(part);
+  for (const part of ["azure.azcollection.azure_rm_aksagentpool:", "max_pods: 250", 'team: "search"'])
+    expect(playbook).toContain(part);
 });
 
 test("several pools are checked together, and show what they inherit", async ({ page }) => {

@@ -10,7 +10,12 @@ const CLOUDS = {
     async mistake(page) {
       await button(page, /^Spot/).click();
       await pick(page, /^System/);
-      await expect(page.locator(".banner.error").getByText(/system pool.*Spot/i).first()).toBeVisible();
+      await expect(
+        page
+          .locator(".banner.error")
+          .getByText(/system pool.*Spot/i)
+          .first(),
+      ).toBeVisible();
       return page.locator(".banner.error", { hasText: /Spot/ }).getByRole("button", { name: /user pool/i });
     },
     labelBoxes: [/1: key$/, /1: value$/],
@@ -48,12 +53,17 @@ for (const [cloud, { resource, mistake, labelBoxes }] of Object.entries(CLOUDS))
     await expect(button(page, /^Propose · \d errors? to fix/)).toBeVisible();
     await fix.click();
     await expect(button(page, "Propose")).toBeVisible();
-    expect(await saved(page)).toEqual({ name: "journey.tf", text: expect.stringContaining(`resource "${resource}" "journey"`) });
+    expect(await saved(page)).toEqual({
+      name: "journey.tf",
+      text: expect.stringContaining(`resource "${resource}" "journey"`),
+    });
     await propose(page, "For the nightly jobs.");
     await expect(button(page, /^Approve/)).toHaveCount(0);
 
     await become(page, "Reviewer");
-    await button(page, /^Comment on /).first().click();
+    await button(page, /^Comment on /)
+      .first()
+      .click();
     await box(page, "Your comment on this setting").fill("Is <b>this</b> enough?");
     await button(page.getByRole("table"), "Add the comment").click();
     await expect(page.getByText("Is <b>this</b> enough?")).toBeVisible();

@@ -13,7 +13,10 @@ async function identityProvider(appUrl) {
     clients: [{ client_id: "poolsmith", client_secret: "shared", redirect_uris: [`${appUrl}/api/v1/oidc/callback`] }],
     pkce: { required: () => true },
     claims: { profile: ["name", "groups"], email: ["email"] },
-    findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id, name: `The ${id} account`, groups: GROUPS[id] }) }),
+    findAccount: (_, id) => ({
+      accountId: id,
+      claims: () => ({ sub: id, name: `The ${id} account`, groups: GROUPS[id] }),
+    }),
   });
   const server = provider.listen(port, "127.0.0.1");
   await once(server, "listening");
@@ -24,15 +27,27 @@ const real = test.extend({
   site: async ({ demo, page }, use) => {
     const url = `http://127.0.0.1:${await freePort()}`;
     const provider = await identityProvider(url);
-    const clusters = await page.request.get(`${demo.url}/api/v1/clusters`, { headers: { authorization: "Bearer demo-admin" } });
+    const clusters = await page.request.get(`${demo.url}/api/v1/clusters`, {
+      headers: { authorization: "Bearer demo-admin" },
+    });
     const { id, target } = (await clusters.json()).items[0];
     const sandbox = await run(["sandbox", "--listen", "127.0.0.1:0"], /# Ready/);
-    const env = Object.fromEntries([...sandbox.output.matchAll(/export (\w+)='(.*)'/g)].map(([, name, value]) => [name, value]));
+    const env = Object.fromEntries(
+      [...sandbox.output.matchAll(/export (\w+)='(.*)'/g)].map(([, name, value]) => [name, value]),
+    );
     const credentials = { kind: "token", tokenEnv: "AZURE_ACCESS_TOKEN" };
     const config = {
       apiVersion: "poolsmith/v1",
       oidc: { issuer: provider.issuer, clientId: "poolsmith", clientSecret: "shared" },
-      connections: [{ name: "azure", cloud: "aks", subscription: target.subscription, endpoint: env.POOLSMITH_ENDPOINT, credentials }],
+      connections: [
+        {
+          name: "azure",
+          cloud: "aks",
+          subscription: target.subscription,
+          endpoint: env.POOLSMITH_ENDPOINT,
+          credentials,
+        },
+      ],
       teams: [
         {
           name: "web",
@@ -90,7 +105,10 @@ real("the first admin adds a person, tests a connection and makes a token", asyn
   await box(page, "New account's name").fill("Reviewer");
   await button(page, "Add a local account").click();
   const invitation = await page.locator(".banner code").textContent();
-  await page.getByRole("row", { name: /Reviewer/ }).getByRole("combobox").selectOption("reviewer");
+  await page
+    .getByRole("row", { name: /Reviewer/ })
+    .getByRole("combobox")
+    .selectOption("reviewer");
   await expect(page.locator(".banner code")).toHaveCount(0);
   await button(page, "Test azure").click();
   await expect(page.getByText("Plan prod-weu/api against itself")).toHaveClass("passed");

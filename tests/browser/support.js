@@ -52,7 +52,10 @@ export const test = base.extend({
   page: async ({ page }, use) => {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (message) => /Content Security Policy|panicked/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "console",
+      (message) => /Content Security Policy|panicked/.test(message.text()) && faults.push(message.text()),
+    );
     await use(page);
     expect(faults).toEqual([]);
   },

@@ -12,7 +12,9 @@ function largest(document) {
   const samples = { "a whole number": 100, "a number": 1, "true or false": true, "a map of text": entries };
   for (const { path, type, choices } of fields.filter(({ path }) => !/\[|^(name|target|options)|total/.test(path))) {
     const keys = path.split(".");
-    const holder = keys.slice(0, -1).reduce((inner, key) => Object.assign(inner, { [key]: inner[key] ?? {} })[key], document.spec);
+    const holder = keys
+      .slice(0, -1)
+      .reduce((inner, key) => Object.assign(inner, { [key]: inner[key] ?? {} })[key], document.spec);
     const sample = type === "text" ? choices[0] : samples[type];
     holder[keys.at(-1)] = type === "a map of text" ? sample : (holder[keys.at(-1)] ?? sample);
   }
@@ -24,7 +26,9 @@ const percentile = (sorted, share) => sorted[Math.ceil(sorted.length * share) - 
 for (const [cloud, label] of Object.entries(BOXES)) {
   test(`${cloud}: keystroke to findings, estimates and export`, async ({ page }) => {
     await become(page, "Requester");
-    await button(await cluster(page, cloud), /^Copy /).first().click();
+    await button(await cluster(page, cloud), /^Copy /)
+      .first()
+      .click();
     await expect(exported(page)).toContainText("resource");
     const key = `poolsmith.draft.${page.url().split("/").at(-1)}`;
     const draft = JSON.parse(await page.evaluate((key) => localStorage.getItem(key), key));
@@ -39,7 +43,13 @@ for (const [cloud, label] of Object.entries(BOXES)) {
     await page.evaluate(() => {
       window.times = [];
       let began;
-      addEventListener("keydown", () => { began = performance.now(); }, true);
+      addEventListener(
+        "keydown",
+        () => {
+          began = performance.now();
+        },
+        true,
+      );
       addEventListener("input", () => {
         void document.body.offsetHeight;
         window.times.push(performance.now() - began);
@@ -53,6 +63,8 @@ for (const [cloud, label] of Object.entries(BOXES)) {
     await expect(exported(page).locator(".marked").first()).toContainText("17");
     const times = (await page.evaluate(() => window.times)).sort((a, b) => a - b);
     const lines = await exported(page).locator("> div").count();
-    console.log(`${cloud}: median ${percentile(times, 0.5)} ms, p95 ${percentile(times, 0.95)} ms; ${lines} exported lines`);
+    console.log(
+      `${cloud}: median ${percentile(times, 0.5)} ms, p95 ${percentile(times, 0.95)} ms; ${lines} exported lines`,
+    );
   });
 }

@@ -58,7 +58,8 @@ async fn an_edit_keeps_the_autoscalers_count_the_hidden_script_and_the_tenancys_
         Edit::set("nodeMetadata.team", "data"),
     ]);
     let prepared = rig.plan(&edits).await;
-    assert!(!format!("{}{}", json!(prepared.plan), prepared.context).contains("c2VjcmV0"));
+    let context = rig.cloud.context(&rig.target, None).await.unwrap();
+    assert!(!json!([prepared.plan, context]).to_string().contains("c2VjcmV0"));
 
     rig.sandbox.world().oke.autoscale(PROD_CLUSTER, "general", 7);
     assert_eq!(rig.run(&prepared).await, Outcome::Applied);

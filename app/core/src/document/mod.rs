@@ -115,6 +115,14 @@ impl Document {
         &self.values["target"]
     }
 
+    /// Whether its target names the cluster that `target` does.
+    pub fn is_in_cluster(&self, target: &Value) -> bool {
+        let fixed = self.kind.schema().fields_in(None).filter(|field| !field.free_in_cluster);
+        fixed
+            .filter_map(|field| field.path.strip_prefix("target."))
+            .all(|key| self.target().get(key) == target.get(key))
+    }
+
     pub fn edit(&mut self, edits: &[Edit]) {
         for Edit { path, value } in edits {
             match value {

@@ -143,7 +143,7 @@ impl Draft {
         let is_companion = |other: &&PoolDraft| {
             !std::ptr::eq(*other, pool)
                 && other.document.kind == pool.document.kind
-                && other.document.target() == pool.document.target()
+                && other.document.is_in_cluster(pool.document.target())
         };
         let others: Vec<_> = self
             .pools()

@@ -34,6 +34,7 @@ impl<T: FieldType> Key<T> {
             label,
             help,
             advanced: false,
+            free_in_cluster: false,
             required: false,
             masked: false,
             editor: Editor::Plain,
@@ -61,6 +62,7 @@ impl<T: FieldType> Key<T> {
     setters! {
         /// Shown only on request, or when it has a value or a finding.
         advanced() { advanced = true }
+        free_in_cluster() { free_in_cluster = true }
         /// Absence is an error, where the field applies.
         required() { required = true }
         /// Its live value (for a map, each entry's) may hold secrets, and is never shown.

@@ -37,6 +37,8 @@ pub struct Field {
     pub label: &'static str,
     pub help: &'static str,
     pub advanced: bool,
+    /// A part of the target that is still the pool's to choose once its cluster is picked.
+    pub free_in_cluster: bool,
     pub required: bool,
     pub masked: bool,
     pub editor: Editor,

@@ -47,6 +47,15 @@ pub fn fixable(builder: Builder, finding: &Finding, more: Vec<AnyView>) -> AnyVi
     finding_card(finding, fixes.into_iter().chain(more).collect())
 }
 
+fn is_one_value(field: &Field) -> bool {
+    field.editor == Editor::Plain
+        && matches!(field.value_type, Type::Int | Type::Int64 | Type::Number | Type::Text | Type::Duration)
+}
+
+pub fn is_a_plain_box(field: &Field) -> bool {
+    is_one_value(field) && field.choices.is_empty() && field.suggest.is_none()
+}
+
 /// Also for the field of a list's item, at its own `path`.
 pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView {
     let slot = Slot::new(builder, field, path);
@@ -61,8 +70,7 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
     let locked = Memo::new(move |_| is_locked());
     let is_open = Memo::new(move |_| Unresolved::of(&slot.value.read()).is_some());
     let editor = live(move || if is_open.get() { unresolved(slot) } else { untrack(|| editors::editor(slot)) });
-    let is_wide = field.editor != Editor::Plain
-        || !matches!(field.value_type, Type::Int | Type::Int64 | Type::Number | Type::Text | Type::Duration);
+    let is_wide = !is_one_value(field);
     let unit = (!field.unit.is_empty()).then(|| view! { <span class="muted">" "{field.unit}</span> });
     let name = view! { <span id=slot.id("label")>{field.label}{unit}</span> };
     let (name, editor) = match field.value_type {

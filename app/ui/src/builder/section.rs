@@ -1,6 +1,6 @@
 //! A card of the form: a few fields first, and the rest on request.
 
-use super::control::control;
+use super::control::{control, is_a_plain_box};
 use super::state::Builder;
 use crate::widgets::{each, when};
 use leptos::prelude::*;
@@ -21,9 +21,10 @@ fn showing(builder: Builder, field: &'static Field) -> Showing {
         builder.plan.read().report.findings.iter().any(|finding| schema.control_for(&finding.path) == Some(field));
     // A live cluster supplies its own target, and the facts that the options stand in for.
     let supplied = draft.cluster.is_some() && !field.in_spec() && field.path != "name";
+    let settled = field.in_target() && !(field.free_in_cluster && pool.live.is_none());
     match () {
         () if has_finding || builder.sought.get() == Some(field) => Showing::Always,
-        () if !view.applies(field) || (supplied && field.in_target()) => Showing::Never,
+        () if !view.applies(field) || (supplied && settled) => Showing::Never,
         () if !(field.advanced || supplied) || pool.touched.iter().any(|path| path == field.path) => Showing::Always,
         () if view.differs_from_default(field)
             && pool.live.as_ref().is_none_or(|live| live.view().raw(field) != view.raw(field)) =>
@@ -65,10 +66,13 @@ pub fn section(builder: Builder, section: &'static Section) -> AnyView {
     when(
         move || count(Showing::Never) < fields.read_value().len(),
         move || {
+            // Neighbouring boxes share a row, and their findings go under the whole of it.
+            let all = fields.get_value();
+            let runs = all.chunk_by(|(a, _), (b, _)| is_a_plain_box(a) && is_a_plain_box(b));
             view! {
                 <section class="card section">
                     <h2 class:unseen=is_named_by_field>{section.title}</h2>
-                    <div class="fields">{each(fields.get_value(), field)}</div>
+                    {each(runs, |run| view! { <div class="fields">{each(run.iter().copied(), field)}</div> }.into_any())}
                     {when(move || more.get() > 0, toggle)}
                 </section>
             }

@@ -57,7 +57,7 @@ fn with_facts<T>(
     let (catalog, cluster, policies) = (site.catalog(pool.kind.cloud.id), cluster.read(), policies.read());
     let context = cluster
         .as_ref()
-        .filter(|facts| facts.cluster.target == *pool.target())
+        .filter(|facts| pool.is_in_cluster(&facts.cluster.target))
         .map_or(&Value::Null, |facts| &facts.context);
     work(&Facts { context, catalog: catalog.as_deref(), policies: &policies, ..Facts::default() })
 }

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use poolsmith_core::field::Field;
 use poolsmith_core::format::{Export, Loss};
 use poolsmith_core::text::join;
-use similar::algorithms::{Capture, myers};
+use similar::algorithms::{Capture, Replace, myers};
 
 /// Only the lines that change are drawn again. Those of `focused` are marked, and scrolled into view.
 pub fn code(label: &'static str, export: Memo<Export>, focused: Signal<Option<&'static Field>>) -> AnyView {
@@ -54,13 +54,13 @@ fn coloured(line: &str) -> AnyView {
 
 pub fn code_diff(label: &'static str, before: &str, after: &str) -> AnyView {
     let (old, new, mut found): (Vec<_>, Vec<_>, _) =
-        (before.lines().collect(), after.lines().collect(), Capture::new());
+        (before.lines().collect(), after.lines().collect(), Replace::new(Capture::new()));
     let Ok(()) = myers::diff(&mut found, &old, 0..old.len(), &new, 0..new.len());
     let line = |class: &'static str, sign: char, text: &str| {
         view! { <div class=class>{format!("{sign} {text}")}</div> }.into_any()
     };
     let mut lines = Vec::new();
-    for (tag, gone, come) in found.into_ops().iter().map(similar::DiffOp::as_tag_tuple) {
+    for (tag, gone, come) in found.into_inner().into_ops().iter().map(similar::DiffOp::as_tag_tuple) {
         if tag == similar::DiffTag::Equal {
             lines.extend(each(&new[come], |text| line("", ' ', text)));
         } else {

@@ -72,7 +72,7 @@ pub fn tabs(label: &'static str, options: Vec<(String, String)>, chosen: RwSigna
     view! { <div class="tabs" role="group" aria-label=label>{each(options, tab)}</div> }.into_any()
 }
 
-/// It scrolls sideways on a narrow screen. A heading in parentheses is only read out.
+/// On a narrow screen each row wraps, with its headings beside the values. A heading in parentheses is only read out.
 pub fn table(label: impl Into<String>, headings: &[&'static str], rows: Vec<Vec<AnyView>>) -> AnyView {
     let heading = |text: &&'static str| {
         view! { <th scope="col"><span class:unseen=text.starts_with('(')>{text.trim_matches(['(', ')'])}</span></th> }
@@ -81,10 +81,13 @@ pub fn table(label: impl Into<String>, headings: &[&'static str], rows: Vec<Vec<
     let columns = headings.len();
     let row = |cells: Vec<AnyView>| {
         let span = (cells.len() == 1).then_some(columns);
-        view! { <tr class:whole=span.is_some()>{each(cells, |cell| view! { <td colspan=span>{cell}</td> }.into_any())}</tr> }.into_any()
+        let cell = |(cell, heading): (AnyView, &&'static str)| {
+            view! { <td colspan=span data-heading=*heading>{cell}</td> }.into_any()
+        };
+        view! { <tr class:whole=span.is_some()>{each(cells.into_iter().zip(headings), cell)}</tr> }.into_any()
     };
     view! {
-        <div class="scrolls" tabindex="0" role="group" aria-label=label.into()>
+        <div class="scrolls wraps" tabindex="0" role="group" aria-label=label.into()>
             <table><thead><tr>{each(headings, heading)}</tr></thead><tbody>{each(rows, row)}</tbody></table>
         </div>
     }

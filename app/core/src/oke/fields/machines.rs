@@ -14,7 +14,7 @@ section! {
     REGION: Text = Key::new("target.region", "Region", "The cluster's region, such as eu-frankfurt-1.")
         .suggest(suggest::regions).impact(Impact::Replaces).no_terraform().ansible("region");
     COMPARTMENT: Text = Key::new("target.compartmentId", "Compartment", "Holds the pool and its nodes.")
-        .suggest(suggest::compartments).impact(Impact::Replaces).tools("compartment_id");
+        .free_in_cluster().suggest(suggest::compartments).impact(Impact::Replaces).tools("compartment_id");
     CLUSTER: Text = Key::new("target.clusterId", "Cluster", "The OCID of the cluster that the nodes join.")
         .suggest(suggest::clusters).impact(Impact::Replaces).tools("cluster_id");
     VERSION: Text = node_setting!(

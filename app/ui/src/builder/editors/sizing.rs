@@ -49,7 +49,11 @@ pub fn button_and_dialog(builder: Builder) -> AnyView {
             fit.pods_per_node
         );
         let cells = [
-            format!("{}–{}", fit.min_nodes, fit.max_nodes),
+            if fit.min_nodes == fit.max_nodes {
+                fit.max_nodes.to_string()
+            } else {
+                format!("{}–{}", fit.min_nodes, fit.max_nodes)
+            },
             format!("{}% CPU, {}% memory", percent(fit.cpu_waste), percent(fit.memory_waste)),
             cost_range(Some(fit.monthly_usd)),
         ];

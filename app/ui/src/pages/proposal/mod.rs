@@ -83,12 +83,12 @@ pub fn proposal(id: i64) -> AnyView {
     });
     // A refusal often means that the proposal has moved on.
     Effect::new(move || page.form.problem.read().iter().for_each(|_| page.remote.reload()));
-    let polls = StoredValue::new(0);
+    let polls = StoredValue::new(0_u32);
     let poll = move || {
         polls.update_value(|polls| *polls += 1);
         let is_moving = latest.get_untracked().is_some_and(|(state, waits, _)| state == State::Applying && !waits);
         let is_in_use = crate::browser::find("dialog[open], main :is(textarea, input):focus").is_some();
-        if !is_in_use && (is_moving || polls.get_value() % IDLE_POLLS == 0) {
+        if !is_in_use && (is_moving || polls.get_value().is_multiple_of(IDLE_POLLS)) {
             page.remote.reload();
         }
     };
