@@ -16,7 +16,7 @@ fn main() {
 }
 
 fn run() -> Result<()> {
-    let (root, out) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), PathBuf::from(env::var("OUT_DIR")?));
+    let (root, out) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join(".."), PathBuf::from(env::var("OUT_DIR")?));
     println!("cargo::rerun-if-env-changed=POOLSMITH_APP");
     if env::var("PROFILE")? == "debug" {
         println!("cargo::rustc-env=POOLSMITH_ASSETS=../dist");
