@@ -38,6 +38,7 @@ lint: node-tools ## Check formatting, and run every linter
 	$(TOOLS) cargo fmt --all --check
 	$(TOOLS) cargo clippy --locked --all-targets -- -D warnings
 	$(TOOLS) cargo clippy --locked --package poolsmith-workspace --test conformance --benches -- -D warnings
+	$(TOOLS) cargo clippy --locked --package poolsmith-fuzz -- -D warnings
 	$(APP_ENV) $(TOOLS) cargo clippy --locked --package poolsmith-ui --package poolsmith-importer --package poolsmith-core --target wasm32-unknown-unknown -- -D warnings
 	scripts/with-browser npm run lint --prefix tests/browser
 	scripts/lint-scripts
