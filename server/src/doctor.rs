@@ -2,6 +2,7 @@
 
 use crate::apply::{self, Request};
 use crate::catalogs::Catalogs;
+use crate::cloud::Client;
 use crate::config::Connection;
 use poolsmith_core::plan::Plan;
 use poolsmith_core::text::{counted, join};
@@ -9,16 +10,26 @@ use poolsmith_core::wire::{Trial, TrialStep};
 
 /// Signs in, lists, and plans each live pool against itself, which must show no change and no error.
 pub async fn try_connection(connection: &Connection, catalogs: &Catalogs) -> Trial {
-    let (cloud, mut steps) = (connection.cloud.as_ref(), Vec::new());
+    let mut steps = Vec::new();
+    for client in connection.clients() {
+        try_client(connection, client.as_ref(), catalogs, &mut steps).await;
+    }
+    Trial { steps }
+}
+
+async fn try_client(connection: &Connection, cloud: &dyn Client, catalogs: &Catalogs, steps: &mut Vec<TrialStep>) {
     let mut step = |what: String, fault: Option<String>| steps.push(TrialStep { what, fault });
-    let catalog = catalogs.get(cloud.kind().cloud.id);
-    let clusters = cloud.clusters().await;
-    let found = clusters.as_ref().map(|all| format!(": {}", counted(all.len() as i64, "cluster"))).unwrap_or_default();
-    step(format!("Sign in and list clusters{found}"), clusters.as_ref().err().map(ToString::to_string));
+    let (kind, clusters) = (cloud.kind(), cloud.clusters().await);
+    let catalog = catalogs.get(kind.cloud.id);
+    match &clusters {
+        Ok(_) if kind.holder.is_some() => {}
+        Ok(all) => step(format!("Sign in and list clusters: {}", counted(all.len() as i64, "cluster")), None),
+        Err(error) => step("Sign in and list clusters".to_owned(), Some(error.to_string())),
+    }
     for cluster in clusters.unwrap_or_default() {
         let pools = cloud.pools(&cluster.target).await;
         step(
-            format!("List the pools of {} ({})", cluster.name, cluster.id),
+            format!("List the {}s of {} ({})", kind.noun(), cluster.name, cluster.id),
             pools.as_ref().err().map(ToString::to_string),
         );
         for live in pools.unwrap_or_default() {
@@ -31,7 +42,6 @@ pub async fn try_connection(connection: &Connection, catalogs: &Catalogs) -> Tri
             step(format!("Plan {}/{} against itself", cluster.name, document.name()), fault);
         }
     }
-    Trial { steps }
 }
 
 fn fault_of(plan: &Plan) -> Option<String> {

@@ -1,9 +1,10 @@
 //! A short cache of what the clouds have. Listings are rationed, so that they cannot starve an apply,
 //! and a slow cluster keeps no page waiting for long.
 
-use crate::cloud::{self, CloudError, Cluster, ErrorKind, Health};
+use crate::cloud::{self, Client, CloudError, Cluster, ErrorKind, Health};
 use crate::config::Connection;
 use poolsmith_core::document::Document;
+use poolsmith_core::kind;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -39,15 +40,23 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Inventory {
-    pub async fn clusters(&self, connection: &Connection) -> Answer<Vec<Cluster>> {
-        let cloud = connection.cloud.clone();
+    pub async fn clusters(&self, connection: &Connection, cloud: Arc<dyn Client>) -> Answer<Vec<Cluster>> {
         self.clusters
-            .get((&connection.name, ""), LISTING_WAIT, self.rationed(connection, async move { cloud.clusters().await }))
+            .get(
+                (&connection.name, cloud.kind().name),
+                LISTING_WAIT,
+                self.rationed(connection, async move { cloud.clusters().await }),
+            )
             .await
     }
 
-    pub async fn pools(&self, connection: &Connection, cluster: &Cluster) -> Answer<Vec<Listed>> {
-        let (cloud, target) = (connection.cloud.clone(), cluster.target.clone());
+    pub async fn pools(
+        &self,
+        connection: &Connection,
+        cloud: Arc<dyn Client>,
+        cluster: &Cluster,
+    ) -> Answer<Vec<Listed>> {
+        let target = cluster.target.clone();
         let listed = |live: cloud::Live| Listed {
             document: live.document.masked(None),
             identity: live.identity,
@@ -58,16 +67,23 @@ impl Inventory {
         self.pools.get((&connection.name, &cluster.id), LISTING_WAIT, self.rationed(connection, read)).await
     }
 
-    pub async fn context(&self, connection: &Connection, cluster: &Cluster) -> Answer<Value> {
-        let (cloud, target) = (connection.cloud.clone(), cluster.target.clone());
+    pub async fn context(&self, connection: &Connection, cloud: Arc<dyn Client>, cluster: &Cluster) -> Answer<Value> {
+        let target = cluster.target.clone();
         let read = async move { cloud.context(&target, None).await };
         self.contexts.get((&connection.name, &cluster.id), CONTEXT_WAIT, self.rationed(connection, read)).await
     }
 
-    /// After a write to the cluster, through any connection.
-    pub fn forget(&self, cluster_id: &str) {
-        locked(&self.pools.0).retain(|(_, id), _| id != cluster_id);
-        locked(&self.contexts.0).retain(|(_, id), _| id != cluster_id);
+    /// After a write: the cluster through any connection, and the lists that it is in.
+    pub fn forget(&self, connection: &str, cluster_id: &str) {
+        let is_kept =
+            |(through, id): &(String, String)| id != cluster_id && (through != connection || kind::named(id).is_none());
+        locked(&self.pools.0).retain(|key, _| is_kept(key));
+        locked(&self.contexts.0).retain(|key, _| is_kept(key));
+    }
+
+    /// After a cluster or a deployment is made or deleted.
+    pub fn forget_clusters(&self) {
+        locked(&self.clusters.0).clear();
     }
 
     /// Frees what is too old to be served.

@@ -14,4 +14,5 @@ pub mod oke;
 pub mod plan;
 pub mod rule;
 pub mod text;
+pub mod whole;
 pub mod wire;

@@ -6,6 +6,7 @@ pub mod aks;
 mod exchange;
 mod fault;
 pub mod gke;
+mod json;
 pub mod oke;
 mod serve;
 mod world;

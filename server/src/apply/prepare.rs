@@ -1,8 +1,8 @@
 //! Reads the cloud and plans.
 
-use crate::cloud::{Cloud, CloudError, Cluster, ErrorKind, Result};
+use crate::cloud::{Client, CloudError, Cluster, ErrorKind, Result};
 use poolsmith_core::catalog::Catalog;
-use poolsmith_core::document::{Document, Edit};
+use poolsmith_core::document::{Document, Edit, Unresolved, resolve_secrets};
 use poolsmith_core::plan::{self, Action, Plan};
 use poolsmith_core::rule::{Facts, Finding, Policy, Severity};
 use poolsmith_core::text::quoted;
@@ -36,7 +36,7 @@ pub struct Prepared {
 }
 
 /// Whether the document says enough to find its pool.
-pub fn check_addressable(cloud: &dyn Cloud, typed: &Document) -> Result<()> {
+pub fn check_addressable(cloud: &dyn Client, typed: &Document) -> Result<()> {
     let refused = |message: String| CloudError::new(ErrorKind::Refused, message);
     if typed.kind != cloud.kind() {
         return Err(refused(format!("This connection takes {}, not {}.", cloud.kind().name, typed.kind.name)));
@@ -49,9 +49,9 @@ pub fn check_addressable(cloud: &dyn Cloud, typed: &Document) -> Result<()> {
     Ok(())
 }
 
-pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared> {
+pub async fn prepare(cloud: &dyn Client, request: Request<'_>) -> Result<Prepared> {
     check_addressable(cloud, request.document)?;
-    let cluster = cloud.cluster(request.document.target()).await?;
+    let cluster = cloud.locate(request.document).await?;
     let document = request.document.edited(&[Edit::set("target", cluster.target.clone())]);
     let found = match cloud.pool(&cluster.target, document.name(), None).await {
         // A name that no pool can have is for the rules to explain.
@@ -71,9 +71,9 @@ pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared
         ..Facts::default()
     };
     let mut plan = match &live {
-        Some(live) if request.delete => plan::plan_deletion(live, &facts),
+        Some(live) if request.delete => plan::plan_deletion(&live.edited(&document.unreported()), &facts),
         None if request.delete => {
-            let message = format!("The cluster {} has no pool {}.", cluster.name, quoted(document.name()));
+            let message = format!("There is no {} {} to delete.", document.kind.noun(), quoted(document.name()));
             return Err(CloudError::new(ErrorKind::NotFound, message));
         }
         _ => plan::plan(&document, request.successor, &facts),
@@ -98,6 +98,17 @@ pub async fn prepare(cloud: &dyn Cloud, request: Request<'_>) -> Result<Prepared
     let before: Vec<_> = plan.changes.iter().map(|change| change.path.get(&found.as_ref()?.document.values)).collect();
     let overwritten = crate::secret::sha256(&serde_json::json!(before).to_string());
     Ok(Prepared { plan, cluster, identity: found.map(|live| live.identity), overwritten })
+}
+
+/// Makes it an error if the plan would send a secret that the client lacks. `advice` says how to give one.
+pub fn require_secrets(cloud: &dyn Client, plan: &mut Plan, advice: impl Fn(&str) -> String) {
+    let lacking = |step: &plan::Step| resolve_secrets(&mut step.body.clone(), &|name| cloud.secret(name)).err();
+    let Some(name) = plan.steps.iter().find_map(lacking) else { return };
+    let path = Unresolved::all(&plan.effective.values).into_iter().find(|(_, open)| open.text == name);
+    let (path, title) =
+        (path.map(|(path, _)| path).unwrap_or_default(), format!("There is no secret {}.", quoted(&name)));
+    plan.report.findings.insert(0, Finding::new("plan/unknown-secret", Severity::Error, path, &title, &advice(&name)));
+    plan.steps.clear();
 }
 
 fn has_name_error(document: &Document) -> bool {

@@ -2,9 +2,9 @@
 
 use super::step::{Attempt, Stop};
 use super::{Checkpoint, Journal, Outcome, Superseded};
-use crate::cloud::{Cloud, Health};
+use crate::cloud::{Client, Health};
 use poolsmith_core::plan::{Action, Plan};
-use poolsmith_core::text::{join, quoted, shown};
+use poolsmith_core::text::{join, shown};
 use poolsmith_core::wire::Failure;
 
 /// How often a result that does not match yet is read again, as reads can lag behind an operation.
@@ -12,7 +12,7 @@ const READ_BACKS: u32 = 4;
 
 /// Takes up from wherever `checkpoint` stands.
 pub async fn run(
-    cloud: &dyn Cloud,
+    cloud: &dyn Client,
     plan: &Plan,
     checkpoint: &mut Checkpoint,
     journal: &dyn Journal,
@@ -21,27 +21,37 @@ pub async fn run(
         Ok(outcome) => return Ok(outcome),
         Err(stop) => stop,
     };
+    let cleaned = match &stop {
+        Stop::Superseded => None,
+        _ if checkpoint.is_untouched() => None,
+        _ => cloud.clean_up(plan).await.unwrap_or_else(|error| Some(format!("Cleaning up failed: {error}"))),
+    };
     let finished: Vec<_> = plan.steps.iter().take(checkpoint.done).map(|step| step.title.clone()).collect();
-    let failure = |message: String| Failure { message, path: None, finished: finished.clone(), left: None };
+    let failure = |message: String| Failure { message, path: None, finished: finished.clone(), left: cleaned.clone() };
     Ok(match stop {
         Stop::Superseded => return Err(Superseded),
         Stop::Moved(reason) if checkpoint.is_untouched() => Outcome::Moved(reason),
         Stop::Moved(reason) => Outcome::Failed(failure(reason)),
         Stop::Failed(error) => {
-            let left = Attempt { cloud, plan, checkpoint, journal }.describe_pool().await;
-            Outcome::Failed(Failure { path: error.path.clone(), left, ..failure(error.to_string()) })
+            let left = Attempt { cloud, plan, checkpoint, journal, is_member: false }.describe_pool().await;
+            let left = cleaned.clone().into_iter().chain(left).reduce(|first, second| format!("{first} {second}"));
+            // A client blames the fields of a pool, which a cluster may lack.
+            let path = error.path.clone().filter(|path| {
+                !plan.effective.kind.schema().fields_along(path).is_empty() || plan.effective.kind.holder.is_none()
+            });
+            Outcome::Failed(Failure { path, left, ..failure(error.to_string()) })
         }
         Stop::Unknown(advice) => Outcome::Unknown(failure(advice)),
     })
 }
 
 async fn carry_out(
-    cloud: &dyn Cloud,
+    cloud: &dyn Client,
     plan: &Plan,
     checkpoint: &mut Checkpoint,
     journal: &dyn Journal,
 ) -> Result<Outcome, Stop> {
-    let mut attempt = Attempt { cloud, plan, checkpoint, journal };
+    let mut attempt = Attempt { cloud, plan, checkpoint, journal, is_member: false };
     while let Some(step) = plan.steps.get(attempt.checkpoint.done) {
         if plan.action == Action::Replace && step.action == Action::Delete && attempt.checkpoint.pending.is_none() {
             attempt.read_back().await?;
@@ -49,7 +59,7 @@ async fn carry_out(
                 return Ok(Outcome::AwaitsConfirmation);
             }
         }
-        attempt.carry_out(step).await?;
+        if step.member { attempt.carry_out_on_pool().await? } else { attempt.carry_out(step).await? }
     }
     if plan.action != Action::Delete && !plan.steps.is_empty() {
         attempt.read_back().await?;
@@ -63,14 +73,14 @@ async fn carry_out(
 impl Attempt<'_> {
     /// The pool that the plan leaves must be healthy and have the planned values.
     async fn read_back(&mut self) -> Result<(), Stop> {
-        let (wanted, name) = (&self.plan.effective, quoted(self.plan.effective.name()));
+        let (wanted, name) = (&self.plan.effective, self.named(self.plan.effective.name()));
         let paths: Vec<_> = self.plan.changes.iter().map(|change| change.path.clone()).collect();
         let mut fault = String::new();
         for round in 0..READ_BACKS {
             fault = match self.read_settled(wanted.name()).await.map_err(Stop::after_a_write)? {
-                None => format!("The operation ended well, but the cloud has no pool {name}."),
+                None => format!("The operation ended well, but the cloud has no {name}."),
                 Some(live) if live.health == Health::Failed => {
-                    format!("The pool {name} is not healthy: {}.", live.status)
+                    format!("The {name} is not healthy: {}.", live.status)
                 }
                 Some(live) => {
                     let unmet = self.unmet(&live, wanted, &paths);
@@ -96,16 +106,16 @@ impl Attempt<'_> {
             self.pause(self.cloud.pace().backoff(round)).await?;
         }
         Err(Stop::refused(format!(
-            "The operation ended well, but the pool {} is still there.",
-            quoted(self.plan.name())
+            "The operation ended well, but the {} is still there.",
+            self.named(self.plan.name())
         )))
     }
 
     /// What a failure leaves behind.
     async fn describe_pool(&self) -> Option<String> {
-        let (wanted, name) = (&self.plan.effective, quoted(self.plan.effective.name()));
+        let (wanted, name) = (&self.plan.effective, self.named(self.plan.effective.name()));
         let Some(live) = self.read_once(wanted.name()).await.ok()? else {
-            return Some(format!("There is no pool {name}."));
+            return Some(format!("There is no {name}."));
         };
         let changed = self
             .plan
@@ -114,9 +124,9 @@ impl Attempt<'_> {
             .filter(|change| self.unmet(&live, wanted, std::slice::from_ref(&change.path)).is_empty());
         let changed = join(changed.map(|change| change.path.to_string()), ", ");
         Some(match self.plan.action {
-            Action::Update if changed.is_empty() => format!("The pool {name} is unchanged ({}).", live.status),
-            Action::Update => format!("The pool {name} ({}) has the new {changed}.", live.status),
-            _ => format!("The pool {name} exists ({}).", live.status),
+            Action::Update if changed.is_empty() => format!("The {name} is unchanged ({}).", live.status),
+            Action::Update => format!("The {name} ({}) has the new {changed}.", live.status),
+            _ => format!("The {name} exists ({}).", live.status),
         })
     }
 }

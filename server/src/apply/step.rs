@@ -1,8 +1,8 @@
 //! One step: check the pool, store the intent, send, store the handle, wait. Also what follows a lost reply.
 
 use super::{Checkpoint, Journal, Pending, Superseded};
-use crate::cloud::{Call, Cloud, CloudError, ErrorKind, Health, Live, Operation, Progress};
-use poolsmith_core::document::{Document, Path, reveal};
+use crate::cloud::{Call, Client, CloudError, ErrorKind, Health, Live, Operation, Progress};
+use poolsmith_core::document::{Document, Path, resolve_secrets, reveal};
 use poolsmith_core::plan::{self, Action, Change, Impact, Plan, Step};
 use poolsmith_core::rule::{self, Facts};
 use poolsmith_core::text::{quoted, shown};
@@ -32,7 +32,7 @@ impl Stop {
     pub fn after_a_write(self) -> Self {
         match self {
             Self::Failed(error) => {
-                Self::Unknown(format!("The result cannot be read: {error} Look at the pool in the cloud's console."))
+                Self::Unknown(format!("The result cannot be read: {error} Look at it in the cloud's console."))
             }
             other => other,
         }
@@ -46,10 +46,12 @@ impl From<Superseded> for Stop {
 }
 
 pub struct Attempt<'a> {
-    pub cloud: &'a dyn Cloud,
+    pub cloud: &'a dyn Client,
     pub plan: &'a Plan,
     pub checkpoint: &'a mut Checkpoint,
     pub journal: &'a dyn Journal,
+    /// The plan is of a pool, and the checkpoint of its cluster.
+    pub is_member: bool,
 }
 
 impl Attempt<'_> {
@@ -85,7 +87,7 @@ impl Attempt<'_> {
             last.unwrap_or_else(|| CloudError::new(ErrorKind::Unreachable, "The cloud did not take the request."));
         Err(match self.checkpoint.pending {
             Some(_) => Stop::Unknown(format!(
-                "“{}” got no clear answer: {error} Look at the pool in the cloud's console.",
+                "“{}” got no clear answer: {error} Look at it in the cloud's console.",
                 step.title
             )),
             None => Stop::Failed(error),
@@ -119,19 +121,25 @@ impl Attempt<'_> {
         reveal(&mut step.body, source.as_ref().map(|live| &live.document))
             .map_err(|path| Stop::Moved(format!("{path} is gone from the live pool.")))?;
 
+        let secrets = resolve_secrets(&mut step.body, &|name| self.cloud.secret(name))
+            .map_err(|name| Stop::refused(format!("There is no secret {}.", quoted(&name))))?;
+
         self.note(Some(Pending::Intended), &format!("Sending: {}.", step.title)).await?;
         let token = format!("{}-{}", self.checkpoint.token, self.checkpoint.done);
         let live = live.as_ref().filter(|_| step.action != Action::Create);
-        Ok(self.cloud.start(&Call { target: self.plan.effective.target(), step: &step, live, token: &token }).await)
+        let call = Call { target: self.plan.effective.target(), step: &step, live, token: &token };
+        // A refusal may quote what it refuses.
+        let hidden = |text: String| secrets.iter().fold(text, |text, secret| text.replace(secret, "(secret)"));
+        Ok(self.cloud.start(&call).await.map_err(|error| CloudError { message: hidden(error.message), ..error }))
     }
 
     /// Stops if the pool is no longer as the plan found it, in anything that this step depends on.
     async fn verify(&self, step: &Step, live: Option<&Live>) -> Result<(), Stop> {
-        let name = quoted(&step.pool);
+        let name = self.named(&step.pool);
         match (step.action, live, &self.plan.live) {
             (Action::Create, None, _) => Ok(()),
-            (Action::Create, Some(_), _) => Err(Stop::Moved(format!("A pool {name} has been created meanwhile."))),
-            (_, None, _) => Err(Stop::Moved(format!("The pool {name} is gone."))),
+            (Action::Create, Some(_), _) => Err(Stop::Moved(format!("A {name} has been created meanwhile."))),
+            (_, None, _) => Err(Stop::Moved(format!("The {name} is gone."))),
             (Action::Update, Some(live), Some(before)) => {
                 // An earlier step may have brought a value along already.
                 let (left, short) =
@@ -152,7 +160,7 @@ impl Attempt<'_> {
             (Action::Delete, Some(live), Some(before)) => {
                 if let Some(change) = plan::drift(before, &live.document.masked(Some(before))).first() {
                     return Err(Stop::Moved(format!(
-                        "The pool {name} is no longer as it was reviewed: {} has changed.",
+                        "The {name} is no longer as it was reviewed: {} has changed.",
                         change.path
                     )));
                 }
@@ -166,18 +174,18 @@ impl Attempt<'_> {
 
     /// After a lost reply: whether the step provably took effect. `false` means that it is safe to send again.
     async fn happened(&self, step: &Step) -> Result<bool, Stop> {
-        if step.action == Action::Create && self.cloud.creates_once_per_token() {
+        if self.cloud.is_repeatable(step) {
             return Ok(false);
         }
         // A request that is still on its way gets time to land.
         self.pause(self.cloud.pace().poll).await?;
-        let name = quoted(&step.pool);
+        let name = self.named(&step.pool);
         let unknown = |what: String| Err(Stop::Unknown(format!("The reply to “{}” was lost, and {what}", step.title)));
         if step.action == Action::Create {
             return match self.read(&step.pool).await? {
                 None => Ok(false),
                 Some(_) => unknown(format!(
-                    "a pool {name} now exists. Nothing proves that it is this one. Check the cloud's activity log; a new revision then plans against it."
+                    "a {name} now exists. Nothing proves that it is this one. Check the cloud's activity log; a new revision then plans against it."
                 )),
             };
         }
@@ -195,7 +203,7 @@ impl Attempt<'_> {
                     Ok(own.all(is_there) && self.unmet(&live, &self.plan.effective, &step.paths).is_empty())
                 }
             }
-            _ => unknown(format!("reading the pool {name} does not tell how it went. Check the cloud's activity log.")),
+            _ => unknown(format!("reading the {name} does not tell how it went. Check the cloud's activity log.")),
         }
     }
 
@@ -205,9 +213,13 @@ impl Attempt<'_> {
         while began.elapsed() < LONGEST_OPERATION {
             let wait = match self.cloud.poll(operation).await {
                 Ok(Progress::Done { identity }) => {
-                    self.checkpoint.created =
-                        identity.filter(|_| step.action == Action::Create).or(self.checkpoint.created.take());
+                    self.checkpoint.created = identity
+                        .filter(|_| step.action == Action::Create && !self.is_member)
+                        .or(self.checkpoint.created.take());
                     return self.finish(step).await;
+                }
+                Ok(Progress::Failed(error)) if error.kind == ErrorKind::Uncertain => {
+                    return Err(Stop::Unknown(format!("{error} Look at it in the cloud's console.")));
                 }
                 Ok(Progress::Failed(error)) => return Err(Stop::Failed(error)),
                 Ok(Progress::Running { retry_after, detail }) => {
@@ -232,11 +244,12 @@ impl Attempt<'_> {
     pub async fn read_once(&self, name: &str) -> Result<Option<Live>, CloudError> {
         let is_original = self.plan.live.as_ref().is_some_and(|live| live.name() == name);
         let pinned = if is_original { &self.checkpoint.identity } else { &self.checkpoint.created };
-        let live = self.cloud.pool(self.plan.effective.target(), name, pinned.as_deref()).await?;
-        Ok(live.filter(|live| pinned.as_ref().is_none_or(|pinned| *pinned == live.identity)))
+        let pinned = pinned.as_deref().filter(|_| !self.is_member);
+        let live = self.cloud.pool(self.plan.effective.target(), name, pinned).await?;
+        Ok(live.filter(|live| pinned.is_none_or(|pinned| pinned == live.identity)))
     }
 
-    async fn read(&self, name: &str) -> Result<Option<Live>, Stop> {
+    pub async fn read(&self, name: &str) -> Result<Option<Live>, Stop> {
         let mut attempt = 0;
         loop {
             match self.read_once(name).await {
@@ -257,7 +270,12 @@ impl Attempt<'_> {
                 settled => return Ok(settled),
             }
         }
-        Err(Stop::Unknown(format!("The pool {} stays busy. Look at it in the cloud's console.", quoted(name))))
+        Err(Stop::Unknown(format!("The {} stays busy. Look at it in the cloud's console.", self.named(name))))
+    }
+
+    /// `pool "api"`
+    pub fn named(&self, name: &str) -> String {
+        format!("{} {}", self.plan.effective.kind.noun(), quoted(name))
     }
 
     /// Where the pool differs from `wanted`, with its masked values left masked.

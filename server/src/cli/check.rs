@@ -114,9 +114,12 @@ impl Results<'_> {
             text += &format!("Not checked: what needs {}.\n", listed(&lacking, "or"));
         }
         let count = |number: usize, noun| counted(number as i64, noun);
+        let of = |noun| (input.pools.iter().filter(|it| it.document.kind.noun() == noun).count(), noun);
+        let found = ["deployment", "cluster", "pool"].into_iter().map(of);
+        let found = found.filter(|(number, noun)| *number > 0 || (input.pools.is_empty() && *noun == "pool"));
         text + &format!(
             "{}: {}, {}.\n",
-            count(input.pools.len(), "pool"),
+            listed(&found.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>(), "and"),
             count(errors, "error"),
             count(self.findings.len() - errors, "warning")
         )

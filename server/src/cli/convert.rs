@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Export {
     file: PathBuf,
-    /// poolsmith, api, terraform, ansible or oci-landing-zone
+    /// poolsmith, api, terraform, ansible, puppet, deployment-manager or oci-landing-zone
     #[arg(long, value_name = "FORMAT")]
     to: String,
     #[command(flatten)]
@@ -53,6 +53,10 @@ impl Export {
         let mut input = self.input.read(&self.file)?;
         for pool in input.pools.extract_if(.., |pool| pool.deletes) {
             output::warning(&format!("{} is to be deleted, so it is not exported.", pool.document.name()));
+        }
+        // These formats have no place for a pool but inside its cluster.
+        if input.pools.iter().any(|pool| Format::named(&self.to, pool.document.kind).is_none()) {
+            input = input.folded();
         }
         let formats =
             input.pools.iter().map(|pool| format_named(&self.to, pool.document.kind)).collect::<Result<Vec<_>, _>>()?;
@@ -101,8 +105,8 @@ pub struct Diff {
 impl Diff {
     pub(super) fn run(self) -> anyhow::Result<Status> {
         let only = |path: &PathBuf| -> anyhow::Result<Document> {
-            let mut pools = self.input.read(path)?.pools;
-            ensure!(pools.len() == 1, "{} has {} pools; diff compares one with one", path.display(), pools.len());
+            let mut pools = self.input.read(path)?.folded().pools;
+            ensure!(pools.len() == 1, "{} has {} documents; diff compares one with one", path.display(), pools.len());
             Ok(pools.remove(0).document)
         };
         let (old, new) = (only(&self.old)?, only(&self.new)?);
@@ -113,17 +117,26 @@ impl Diff {
         }
         let skipped: String = diff.not_compared.iter().map(|path| format!("Not compared: {path}\n")).collect();
         output::print(
-            &(if diff.changes.is_empty() { "No changes.\n".to_owned() } else { changes_table(&diff.changes) }
-                + &skipped),
+            &(if diff.changes.is_empty() {
+                "No changes.\n".to_owned()
+            } else {
+                changes_table(new.kind, &diff.changes)
+            } + &skipped),
         )
     }
 }
 
-pub fn changes_table(changes: &[Change]) -> String {
+pub fn changes_table(kind: &Kind, changes: &[Change]) -> String {
     let row = |change: &Change| {
-        let note = if change.terraform_replaces { " (Terraform would replace the pool)" } else { "" };
+        let note = if change.terraform_replaces { " (Terraform would replace it)" } else { "" };
         let [before, after] = [&change.before, &change.after].map(|value| shortened(&shown(value), 60));
-        vec![format!("  {}", change.path), before, "->".to_owned(), after, format!("{}{note}", change.impact.label())]
+        vec![
+            format!("  {}", change.path),
+            before,
+            "->".to_owned(),
+            after,
+            format!("{}{note}", change.impact.label_at(kind, &change.path)),
+        ]
     };
     output::table(&changes.iter().map(row).collect::<Vec<_>>())
 }

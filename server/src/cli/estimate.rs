@@ -22,6 +22,7 @@ impl Estimate {
     pub(super) fn run(self) -> anyhow::Result<Status> {
         let mut input = self.input.read(&self.file)?;
         input.pools.retain(|pool| !pool.deletes);
+        let input = input.folded();
         input.warn_of_old_catalogs();
         let pools = input.each(&[], |pool, facts| {
             (pool.document.name().to_owned(), pool.document.kind.advisor.estimate(&Subject::new(&pool.document, facts)))
@@ -34,7 +35,7 @@ impl Estimate {
         let mut blocks: Vec<_> =
             pools.iter().map(|(name, estimate)| format!("{name}\n{}", output::table(&rows(estimate)))).collect();
         blocks.extend(
-            (pools.len() > 1).then(|| format!("All {} pools: {} a month\n", pools.len(), estimate::cost_range(total))),
+            (pools.len() > 1).then(|| format!("All {}: {} a month\n", pools.len(), estimate::cost_range(total))),
         );
         output::print(&blocks.join("\n"))
     }
@@ -47,7 +48,7 @@ fn cost_json(range: Option<(f64, f64)>) -> Value {
 
 fn as_json(name: &str, estimate: &estimate::Estimate) -> Value {
     let (node, addresses) = (estimate.capacity, estimate.addresses.as_ref());
-    json!({
+    let mut figures = json!({
         "name": name,
         "monthlyUsd": cost_json(estimate.monthly_usd()),
         "allocatable": {
@@ -59,7 +60,12 @@ fn as_json(name: &str, estimate: &estimate::Estimate) -> Value {
         "nodes": estimate.nodes,
         "cost": estimate.cost,
         "quotas": estimate.quotas,
-    })
+    });
+    if let Some(whole) = &estimate.whole {
+        figures["parts"] = whole.parts.iter().map(|part| as_json(&part.name, &part.estimate)).collect();
+        (figures["monthlyFeeUsd"], figures["ranges"]) = (whole.monthly_fee_usd.into(), json!(whole.ranges));
+    }
+    figures
 }
 
 fn rows(estimate: &estimate::Estimate) -> Vec<Vec<String>> {
@@ -69,6 +75,17 @@ fn rows(estimate: &estimate::Estimate) -> Vec<Vec<String>> {
     };
     row("Nodes", estimate.nodes.as_ref().map(estimate::Nodes::described));
     row("Cost per month", Some(estimate::cost_range(estimate.monthly_usd())));
+    if let Some(whole) = &estimate.whole {
+        whole.breakdown().into_iter().for_each(|(label, cost)| row(&format!("  {label}"), Some(cost)));
+        whole.open_end.iter().for_each(|reason| row("  Left open", Some(reason.clone())));
+        let clashes = estimate::overlaps(&whole.ranges);
+        for (index, range) in whole.ranges.iter().enumerate() {
+            let note = if clashes.iter().any(|pair| pair.0 == index || pair.1 == index) { " (overlaps)" } else { "" };
+            let block = if range.block.is_empty() { "chosen by the cloud" } else { &range.block };
+            row(&range.label, Some(format!("{block}{note}")));
+        }
+        return rows;
+    }
     if let Some(cost) = &estimate.cost {
         cost.lines.iter().for_each(|line| {
             row(&format!("  {}", line.label), line.monthly_usd.map(|usd| format!("{} a node", dollars(usd))))

@@ -7,12 +7,13 @@ use poolsmith_core::document::{Document, InputError, Variables, unresolved};
 use poolsmith_core::format::limits::FILE_BYTES;
 use poolsmith_core::format::{self, ImportOptions, Imported, SourceFile};
 use poolsmith_core::rule::{Facts, Policy};
+use poolsmith_core::whole;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-const EXTENSIONS: [&str; 6] = ["hcl", "json", "tf", "tfvars", "yaml", "yml"];
+const EXTENSIONS: [&str; 7] = ["hcl", "json", "pp", "tf", "tfvars", "yaml", "yml"];
 /// No cluster holds more pools than this, and comparing each with each must stay quick.
 const MOST_COMPANIONS: usize = 200;
 
@@ -88,7 +89,7 @@ impl InputArgs {
         if let Some(error) = input.errors.first() {
             bail!("{}", report::located(&input, error));
         }
-        anyhow::ensure!(!input.pools.is_empty(), "{} has no node pool", path.display());
+        anyhow::ensure!(!input.pools.is_empty(), "{} has no node pool, cluster or deployment", path.display());
         Ok(input)
     }
 
@@ -106,6 +107,13 @@ impl InputArgs {
 }
 
 impl Input {
+    /// Puts each pool that names a cluster of the input into that cluster.
+    #[must_use]
+    pub fn folded(mut self) -> Self {
+        self.pools = format::fold_pools(self.pools);
+        self
+    }
+
     /// Visits each pool with its facts: the context, its catalog, and the other pools of its cluster.
     pub fn each<T>(&self, policies: &[Policy], mut visit: impl FnMut(&Imported, &Facts) -> T) -> Vec<T> {
         let cluster = |pool: &Imported| {
@@ -123,22 +131,26 @@ impl Input {
             .iter()
             .filter(|pool| !pool.deletes)
             .for_each(|pool| clusters.entry(cluster(pool)).or_default().push(&pool.document));
+        let kept = || self.pools.iter().filter(|pool| !pool.deletes).map(|pool| &pool.document);
+        let wholes: Vec<_> = kept().filter(|document| document.kind.holder.is_some()).collect();
         let with_facts = |pool: &Imported| {
+            let document = &pool.document;
             let others = clusters.get(&cluster(pool)).into_iter().flatten().copied().filter(|other| {
-                !(std::ptr::eq(*other, &pool.document) || (pool.may_recur && other.name() == pool.document.name()))
+                !(std::ptr::eq(*other, document) || (pool.may_recur && other.name() == document.name()))
             });
+            let beside =
+                document.kind.holder.into_iter().flat_map(|_| kept().filter(|it| whole::names_cluster(it, document)));
             let (companions, catalog): (Vec<_>, _) =
-                (others.take(MOST_COMPANIONS).collect(), self.catalogs.get(pool.document.kind.cloud.id));
-            visit(
-                pool,
-                &Facts {
-                    context: &self.context,
-                    catalog: catalog.as_deref(),
-                    companions: &companions,
-                    policies,
-                    ..Facts::default()
-                },
-            )
+                (others.chain(beside).take(MOST_COMPANIONS).collect(), self.catalogs.get(document.kind.cloud.id));
+            let facts = Facts {
+                context: &self.context,
+                catalog: catalog.as_deref(),
+                companions: &companions,
+                policies,
+                ..Facts::default()
+            };
+            let named = whole::named_cluster(document, wholes.iter().copied());
+            whole::with_cluster(named, &facts, &mut |facts| visit(pool, facts))
         };
         self.pools.iter().map(with_facts).collect()
     }

@@ -26,7 +26,7 @@ struct Cli {
 enum Command {
     /// Find what the cloud would refuse, in files or folders
     Check(check::Check),
-    /// Print pools in another format
+    /// Print pools, clusters or deployments in another format
     Export(convert::Export),
     /// Show what changes between two documents, and what that does to running nodes
     Diff(convert::Diff),
@@ -40,17 +40,17 @@ enum Command {
     Schema(reference::Schema),
     /// Show what an apply would do in the cloud
     Plan(live::Plan),
-    /// Create or update pools in the cloud, with your own credentials
+    /// Create or update what a file holds, with your own credentials
     Apply(live::Apply),
-    /// Delete the pools of a file from the cloud
+    /// Delete what a file holds from the cloud
     Delete(live::Delete),
-    /// Print a live pool
+    /// Print a live pool, cluster or deployment
     Get(live::Get),
-    /// List the pools of a cluster
+    /// List the pools of a cluster, or clusters or deployments
     List(live::List),
     /// Print a live cluster's facts, for --context
     Context(live::Context),
-    /// Send pools to a server for review
+    /// Send what a file holds to a server for review
     Propose(propose::Propose),
     /// Run the app and its API
     Serve(serve::Serve),

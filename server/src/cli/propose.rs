@@ -46,7 +46,7 @@ pub struct Propose {
 
 impl Propose {
     pub(super) async fn run(self) -> anyhow::Result<Status> {
-        let input = self.input.read(&self.file)?;
+        let input = self.input.read(&self.file)?.folded();
         ensure!(
             input.pools.len() == 1 || (self.revise.is_none() && self.successor.is_none()),
             "--revise and --successor take a file with one pool"
@@ -92,11 +92,18 @@ impl Propose {
         let clusters: ClusterList =
             self.call("clusters", None).await?.map_err(|problem| anyhow::anyhow!(problem.detail))?;
         let has_it = |cluster: &&poolsmith_core::wire::Cluster| {
-            cluster.target.to_string().eq_ignore_ascii_case(&document.target().to_string())
+            let is_same = |(key, part): (&String, &Value)| {
+                part.to_string().eq_ignore_ascii_case(&document.target()[key].to_string())
+            };
+            cluster.pool_kind == document.kind.name && cluster.target.as_object().into_iter().flatten().all(is_same)
         };
-        match clusters.items.iter().filter(has_it).collect::<Vec<_>>()[..] {
+        match clusters.items.iter().chain(&clusters.places).filter(has_it).collect::<Vec<_>>()[..] {
             [only] => Ok(only.connection.clone()),
-            [] => bail!("your teams reach no cluster {}", poolsmith_core::text::shown(document.target())),
+            [] => bail!(
+                "your teams can put no {} in {}",
+                document.kind.name,
+                poolsmith_core::text::shown(document.target())
+            ),
             _ => bail!("several connections reach that cluster; choose one with --connection"),
         }
     }

@@ -34,9 +34,11 @@ impl Fields {
     pub(super) fn run(self) -> anyhow::Result<Status> {
         let schema = self.kind.schema();
         match self.format {
-            Style::Json => output::print_json(
-                &json!({ "fields": schema.fields.iter().map(|field| self.as_json(field)).collect::<Vec<_>>() }),
-            ),
+            Style::Json => {
+                let own = schema.fields.iter().map(|field| self.as_json(field));
+                let held = schema.fields.iter().flat_map(|field| self.held_by(field));
+                output::print_json(&json!({ "fields": own.chain(held).collect::<Vec<_>>() }))
+            }
             Style::Text => {
                 let row = |field: &&'static Field| {
                     vec![field.path.to_owned(), self.effect(field).to_owned(), field.help.to_owned()]
@@ -53,7 +55,7 @@ impl Fields {
     }
 
     fn effect(&self, field: &'static Field) -> &'static str {
-        if field.in_spec() { self.outermost(field).impact.label() } else { "" }
+        if field.in_spec() { self.outermost(field).impact.label_at(self.kind, &field.into()) } else { "" }
     }
 
     fn as_json(&self, field: &'static Field) -> Value {
@@ -66,14 +68,47 @@ impl Fields {
             "choices": field.choices.iter().map(|(value, _)| value).collect::<Vec<_>>(),
             "default": if let Fallback::Fixed(default) = field.default { default.into() } else { Value::Null },
             "impact": self.outermost(field).impact,
-            "names": { "terraform": names(Tool::Terraform), "ansible": names(Tool::Ansible), "puppet": [] },
+            "names": { "terraform": names(Tool::Terraform), "ansible": names(Tool::Ansible), "puppet": self.puppet_names(field.path) },
         })
+    }
+
+    fn puppet_names(&self, path: &str) -> Vec<String> {
+        let puppet = self.kind.own_formats.iter().filter(|format| format.id == "puppet");
+        puppet.filter_map(|format| (format.name_of)(&path.replace("[]", "").as_str().into())).collect()
+    }
+
+    /// The fields of the pools that a cluster's field holds, under the cluster's paths and names.
+    fn held_by(&self, holder: &'static Field) -> Vec<Value> {
+        let Some(held) = holder.holds else { return Vec::new() };
+        let (pool, is_list) = (Self { kind: held.kind, ..*self }, held.part.is_empty());
+        let inside = |field: &&'static Field| {
+            let rest = if is_list { field.path } else { field.path.strip_prefix(held.part)?.strip_prefix('.')? };
+            let (mut described, path) =
+                (pool.as_json(field), format!("{}{}.{rest}", holder.path, if is_list { "[]" } else { "" }));
+            for (key, tool) in [("terraform", Tool::Terraform), ("ansible", Tool::Ansible)] {
+                let block = self.kind.schema().names(holder, tool).into_iter().next();
+                let names = held.kind.schema().names(field, tool).into_iter().filter_map(|name| {
+                    let name = if is_list { &name } else { name.split_once('.')?.1 };
+                    Some(block.as_ref().map_or(name.to_owned(), |block| format!("{block}.{name}")))
+                });
+                described["names"][key] = names.collect();
+            }
+            (described["names"]["puppet"], described["path"]) = (self.puppet_names(&path).into(), path.into());
+            (!field.in_target()).then_some(described)
+        };
+        held.kind.schema().fields.iter().filter_map(inside).collect()
     }
 
     fn markdown(&self) -> String {
         let name = self.kind.name;
         let mut text = format!(
             "# {name} fields\n\nPrinted by `poolsmith fields {name} --format markdown`. A dash means that the tool has no such setting.\n"
+        );
+        text.extend(self.kind.notice.map(|notice| format!("\n{notice}\n")));
+        text.extend(
+            self.kind
+                .pool_list()
+                .map(|(list, pool)| format!("\nEach item of `{}` has the fields of {}.\n", list.path, pool.name)),
         );
         for section in self.kind.sections {
             text += &format!(

@@ -1,10 +1,11 @@
-//! Credentials and HTTP for each cloud, behind one trait.
+//! Credentials and HTTP for each cloud, behind one trait for every kind of document.
 
 pub mod aks;
 mod error;
 pub mod gke;
 pub mod oke;
 pub mod transport;
+mod whole;
 
 pub use error::{CloudError, ErrorKind};
 pub use transport::{Pace, Protocol, Response, Transport};
@@ -13,7 +14,7 @@ use async_trait::async_trait;
 use poolsmith_core::catalog::Catalog;
 use poolsmith_core::document::Document;
 use poolsmith_core::kind::Kind;
-use poolsmith_core::plan::Step;
+use poolsmith_core::plan::{Action, Plan, Step};
 use poolsmith_core::rule::Context;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -63,10 +64,23 @@ pub fn settings<T: DeserializeOwned>(value: &Value) -> anyhow::Result<T> {
     })
 }
 
-/// One connection to a cloud. A `target` is a document's, complete. Every method refuses one outside the
-/// connection's scope, and checks each name before it enters a URL.
+/// One connection to a cloud. By itself it is the client for node pools.
 #[async_trait]
-pub trait Cloud: Send + Sync {
+pub trait Cloud: Client {
+    /// The client for a kind of cluster or deployment. `secrets` gives the values that its documents refer to.
+    fn client_for(self: Arc<Self>, kind: &Kind, secrets: Environment) -> Option<Arc<dyn Client>>;
+
+    /// A new catalog from the cloud's own APIs. `old` supplies what they do not tell; `today` is `YYYY-MM-DD`.
+    async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog>;
+}
+
+/// Reads and writes one kind. A `target` is a document's. Every method refuses one outside the connection's scope,
+/// and checks each name before it enters a URL.
+///
+/// The words are those for pools. To a client of whole clusters or deployments, each of them is a "pool", and the
+/// connection's scope is the one "cluster" that they go into, with the kind's name for its id.
+#[async_trait]
+pub trait Client: Send + Sync {
     fn kind(&self) -> &'static Kind;
 
     fn pace(&self) -> Pace;
@@ -76,6 +90,11 @@ pub trait Cloud: Send + Sync {
 
     /// The cluster as the cloud resolves it. Rights are checked against this, not against what was typed.
     async fn cluster(&self, target: &Value) -> Result<Cluster>;
+
+    /// The cluster that a document changes, for approval rules and the order of applies. A whole is its own.
+    async fn locate(&self, document: &Document) -> Result<Cluster> {
+        self.cluster(document.target()).await
+    }
 
     /// What rules, estimates and the form's choices need, with `pool`'s own subnets and image if given.
     /// It goes to browsers, so it holds only what they use: no secret, no boot script, no metadata.
@@ -98,8 +117,25 @@ pub trait Cloud: Send + Sync {
         false
     }
 
-    /// A new catalog from the cloud's own APIs. `old` supplies what they do not tell; `today` is `YYYY-MM-DD`.
-    async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog>;
+    /// Whether a step whose reply was lost can be sent again without a look at how it went.
+    fn is_repeatable(&self, step: &Step) -> bool {
+        step.action == Action::Create && self.creates_once_per_token()
+    }
+
+    /// The client for a pool of this cluster, and the pool's target there.
+    fn for_pool(&self, _pool: &Document, _cluster: &Live) -> Option<(&dyn Client, Value)> {
+        None
+    }
+
+    /// The value of a `{secret: NAME}`.
+    fn secret(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Takes back what a plan that stopped has left half done, and says what that was.
+    async fn clean_up(&self, _plan: &Plan) -> Result<Option<String>> {
+        Ok(None)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -130,7 +166,7 @@ pub use poolsmith_core::wire::Health;
 
 pub struct Call<'a> {
     pub target: &'a Value,
-    /// With hidden values put back.
+    /// With hidden values and secrets put in.
     pub step: &'a Step,
     /// The pool, read just now. `None` for a create.
     pub live: Option<&'a Live>,
@@ -151,5 +187,6 @@ pub enum Progress {
         /// Of a created pool, where its name does not pin it.
         identity: Option<String>,
     },
+    /// An [`ErrorKind::Uncertain`] error means that we gave up on an operation that may still end well.
     Failed(CloudError),
 }

@@ -1,7 +1,9 @@
 //! The demo's config: one team that reaches all of the sandbox.
 
 use super::{Access, Config, Connection, Team};
-use crate::cloud::{self, Provider};
+use crate::cloud::{self, Environment, Provider};
+use poolsmith_core::kind;
+use std::sync::Arc;
 
 pub const DEMO_TEAM: &str = "platform";
 
@@ -9,11 +11,14 @@ impl Config {
     pub fn demo(sandbox_origin: &str) -> anyhow::Result<(Self, Vec<Connection>)> {
         let connect = |provider: &Provider| {
             let cloud = (provider.sandbox)(sandbox_origin)?;
+            let secrets: Environment = Arc::new(|_| Some(format!("Demo-1{}", crate::secret::random_token())));
+            let wholes = kind::ALL.iter().filter_map(|kind| cloud.clone().client_for(kind, secrets.clone())).collect();
             Ok(Connection {
                 name: format!("demo-{}", provider.cloud),
                 read_only: false,
                 options: serde_json::Value::Null,
                 cloud,
+                wholes,
             })
         };
         let connections: Vec<_> = cloud::providers().map(connect).collect::<anyhow::Result<_>>()?;

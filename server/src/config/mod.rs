@@ -1,18 +1,19 @@
 //! The server's config file. `docs/configuration.md` describes each key.
 
+mod connection;
 mod demo;
 mod team;
 
+pub use connection::{Connection, ConnectionSettings};
 pub use demo::DEMO_TEAM;
 pub use team::{Access, ApprovalRule, Team};
 
-use crate::cloud::{self, Cloud, Environment, transport};
+use crate::cloud::{self, Environment, transport};
 use anyhow::{Context, anyhow, bail, ensure};
 use poolsmith_core::document::API_VERSION;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 #[derive(Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -71,28 +72,6 @@ impl Secret {
                 .to_owned()),
         }
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ConnectionSettings {
-    pub name: String,
-    pub cloud: String,
-    #[serde(default, alias = "read-only")]
-    pub read_only: bool,
-    #[serde(default)]
-    pub options: Value,
-    /// The cloud's own keys, which its client checks.
-    #[serde(flatten)]
-    pub settings: Map<String, Value>,
-}
-
-/// A cloud, a scope and credentials, under a name.
-pub struct Connection {
-    pub name: String,
-    pub read_only: bool,
-    pub options: Value,
-    pub cloud: Arc<dyn Cloud>,
 }
 
 #[derive(Deserialize)]
@@ -182,25 +161,8 @@ impl Config {
     }
 
     pub fn connect(&self, environment: &Environment) -> anyhow::Result<Vec<Connection>> {
-        let connect = |(index, given): (usize, &ConnectionSettings)| {
-            let known: Vec<_> = cloud::providers().map(|provider| provider.cloud).collect();
-            let provider = cloud::provider(&given.cloud)
-                .with_context(|| format!("connections[{index}].cloud: use one of {}", known.join(", ")))?;
-            let cloud = (provider.connect)(&given.settings.clone().into(), environment)
-                .with_context(|| format!("connections[{index}]"))?;
-            let is_option = |key: &&String| {
-                cloud.kind().schema().node_at(&poolsmith_core::document::Path::from("options").key(key)).is_some()
-            };
-            if let Some(stray) = given.options.as_object().into_iter().flat_map(Map::keys).find(|key| !is_option(key)) {
-                bail!("connections[{index}].options.{stray}: {} has no such option", given.cloud);
-            }
-            Ok(Connection {
-                name: given.name.clone(),
-                read_only: given.read_only,
-                options: given.options.clone(),
-                cloud,
-            })
-        };
+        let connect =
+            |(index, given): (usize, &ConnectionSettings)| given.connect(&format!("connections[{index}]"), environment);
         self.connections.iter().enumerate().map(connect).collect()
     }
 }

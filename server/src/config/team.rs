@@ -1,6 +1,7 @@
 //! A team: what it reaches, who is in it, and how much review its changes need.
 
 use super::ConnectionSettings;
+use poolsmith_core::kind::{Kind, Level};
 use poolsmith_core::plan::{Action, Impact, Plan};
 use poolsmith_core::rule::Policy;
 use poolsmith_core::wire::Role;
@@ -81,6 +82,11 @@ impl Team {
 
     pub fn reaches(&self, connection: &str, cluster_id: &str) -> bool {
         self.access.iter().any(|access| access.connection == connection && includes(&access.clusters, cluster_id))
+    }
+
+    /// A list of clusters gives a team their pools. The clusters themselves, and deployments, take `*`.
+    pub fn may_change(&self, kind: &Kind, connection: &str, cluster_id: &str) -> bool {
+        self.reaches(connection, if kind.level == Level::Pool { cluster_id } else { kind.name })
     }
 
     pub fn role_of_groups(&self, groups: &[String]) -> Option<Role> {

@@ -48,8 +48,9 @@ impl Case {
 
     /// The team, if the config still lets it reach the cluster.
     pub fn team<'a>(&self, app: &'a App) -> Result<&'a Team> {
-        let about = &self.record.summary;
-        let team = app.config.team(&about.team).filter(|team| team.reaches(&about.connection, &about.cluster_id));
+        let (about, kind) = (&self.record.summary, self.record.detail.plan.effective.kind);
+        let team =
+            app.config.team(&about.team).filter(|team| team.may_change(kind, &about.connection, &about.cluster_id));
         team.ok_or_else(|| Error::Forbidden(format!("The team {} no longer reaches {}.", about.team, about.cluster)))
     }
 
@@ -83,7 +84,7 @@ impl Case {
     /// Why nobody can approve it, if so.
     pub fn obstacle(&self) -> Option<String> {
         let detail = &self.record.detail;
-        let nothing = (detail.plan.steps.is_empty()).then(|| "The pool is like this already.".to_owned());
+        let nothing = (detail.plan.steps.is_empty()).then(|| "It is like this already.".to_owned());
         detail
             .conflict
             .clone()

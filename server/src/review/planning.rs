@@ -34,7 +34,13 @@ pub(super) async fn prepare(
         policies,
         options: &connection.options,
     };
-    apply::prepare(connection.cloud.as_ref(), request).await
+    let client = connection.client(document.kind)?;
+    let mut prepared = apply::prepare(client.as_ref(), request).await?;
+    if !connection.read_only {
+        let advice = |_: &str| "An admin can add it to the connection's secrets.".to_owned();
+        apply::require_secrets(client.as_ref(), &mut prepared.plan, advice);
+    }
+    Ok(prepared)
 }
 
 /// All that an approval vouches for, and nothing that moves by itself.
@@ -45,7 +51,9 @@ fn digest(salt: &str, connection: &str, Prepared { plan, identity, overwritten, 
     let pool = json!([connection, plan.effective.target(), plan.name(), identity, going]);
     let change =
         json!([plan.action, changes, overwritten, plan.waivers(), plan.successor(), plan.effective.values["options"]]);
-    crate::secret::sha256(&json!([salt, pool, change]).to_string())
+    let mut vouched = vec![salt.into(), pool, change];
+    vouched.extend(plan.effective.unreported().into_iter().map(|edit| json!([edit.path, edit.value])));
+    crate::secret::sha256(&json!(vouched).to_string())
 }
 
 /// Makes a plan the record's own.
@@ -106,12 +114,13 @@ pub async fn replan(app: &App, case: &mut Case) -> Result<Replanned> {
 
 /// What someone else has done that this proposal would overwrite.
 fn conflict(record: &Record, fresh: &Prepared) -> Option<String> {
-    let (old, name) = (&record.detail.plan, quoted(&record.summary.pool));
+    let old = &record.detail.plan;
+    let name = format!("{} {}", old.effective.kind.noun(), quoted(&record.summary.pool));
     match (&record.detail.identity, &fresh.identity) {
-        (None, Some(_)) => return Some(format!("A pool {name} has been created since this was proposed.")),
-        (Some(_), None) => return Some(format!("The pool {name} has been deleted since this was proposed.")),
+        (None, Some(_)) => return Some(format!("A {name} has been created since this was proposed.")),
+        (Some(_), None) => return Some(format!("The {name} has been deleted since this was proposed.")),
         (was, is) if was != is => {
-            return Some(format!("The pool {name} has been deleted and made again since this was proposed."));
+            return Some(format!("The {name} has been deleted and made again since this was proposed."));
         }
         _ if old.action == Action::Create => return None,
         _ => {}

@@ -12,6 +12,8 @@ use crate::error::{Error, Result, checked_text};
 use crate::store::proposals::{self, Detail, Record};
 use crate::store::{reviews, templates};
 use poolsmith_core::document::{Carried, Document};
+use poolsmith_core::gke::deployment;
+use poolsmith_core::kind::Level;
 use poolsmith_core::plan::{self, Action};
 use poolsmith_core::rule::Policy;
 use poolsmith_core::text::{quoted, shown};
@@ -19,13 +21,24 @@ use poolsmith_core::wire::{Draft, Intent, Move, NewProposal, ProposalSummary, Ro
 
 const MOST_REVISIONS: i64 = 200;
 
-/// Terraform code that is no part of the pool would reach an approved export unreviewed.
-fn drop_terraform_code(draft: &mut Draft) {
+/// Makes a draft fit to be stored and shown.
+fn admit(draft: &mut Draft) -> Result<()> {
+    // Terraform code that is no part of the pool would reach an approved export unreviewed.
     draft.document.carried.retain(Carried::shapes_the_pool);
+    if let Some(field) = draft.document.literal_secrets().first() {
+        return Err(Error::Invalid(format!(
+            "{} holds a secret, which everyone here would see. Give {{secret: NAME}}.",
+            field.path
+        )));
+    }
+    if draft.document.kind.level == Level::Deployment {
+        deployment::read_config(&mut draft.document, &|_| None).map_err(|error| Error::Invalid(error.message))?;
+    }
+    Ok(())
 }
 
 pub async fn propose(app: &App, caller: &Caller, mut new: NewProposal) -> Result<Case> {
-    drop_terraform_code(&mut new.draft);
+    admit(&mut new.draft)?;
     let connection = app.connection(&new.connection)?;
     let (team, cluster) = team_for(app, caller, connection, &new).await?;
     let (title, reason) =
@@ -72,25 +85,29 @@ pub async fn propose(app: &App, caller: &Caller, mut new: NewProposal) -> Result
 }
 
 pub async fn revise(app: &App, caller: &Caller, case: &mut Case, mut draft: Draft) -> Result<()> {
-    drop_terraform_code(&mut draft);
+    admit(&mut draft)?;
     permit(app, caller, case, Move::Revise)?;
     let about = &case.record.summary;
     if about.revision >= MOST_REVISIONS {
         return Err(Error::Conflict(format!("A proposal has at most {MOST_REVISIONS} revisions. Start a new one.")));
     }
-    if about.action != Action::Create && draft.document.name() != about.pool {
+    let kind = case.record.detail.plan.effective.kind;
+    if draft.document.kind != kind || (about.action != Action::Create && draft.document.name() != about.pool) {
         return Err(Error::Invalid(format!(
-            "This proposal is about the pool {}. Start a new one for another.",
+            "This proposal is about the {} {}. Start a new one for another.",
+            kind.noun(),
             quoted(&about.pool)
         )));
     }
     let connection = app.connection(&about.connection)?;
-    if resolve(connection, &draft.document).await?.id != about.cluster_id {
+    let cluster = resolve(connection, &draft.document).await?;
+    // A whole that is still to be made has no fixed id.
+    if cluster.id != about.cluster_id && (kind.level == Level::Pool || about.action != Action::Create) {
         return Err(Error::NotFound("cluster"));
     }
     let prepared =
-        checked_plan(app, connection, &about.cluster_id, case.record.detail.intent, &draft, &case.policies(app))
-            .await?;
+        checked_plan(app, connection, &cluster.id, case.record.detail.intent, &draft, &case.policies(app)).await?;
+    (case.record.summary.cluster_id, case.record.summary.cluster) = (cluster.id, cluster.name);
     let change = Change::begin(app, case).await?;
     add_revision(app, caller, case, change, draft, prepared).await
 }
@@ -104,7 +121,8 @@ async fn add_revision(
     prepared: Prepared,
 ) -> Result<()> {
     if prepared.plan.action == Action::Delete {
-        draft.document = plan::edits_between(&prepared.plan.effective, &prepared.plan.effective);
+        let going = &prepared.plan.effective;
+        draft.document = plan::edits_between(going, going).edited(&going.unreported());
     }
     draft.successor = prepared.plan.successor().map(str::to_owned);
     adopt(&mut case.record, prepared);
@@ -124,8 +142,10 @@ async fn add_revision(
 
 /// A cluster that is missing and one that is out of reach look alike, so that neither can be probed for.
 async fn resolve(connection: &Connection, document: &Document) -> Result<Cluster> {
-    check_addressable(connection.cloud.as_ref(), document)?;
-    connection.cloud.cluster(document.target()).await.map_err(|error| match error.kind {
+    let client = connection.client(document.kind)?;
+    check_addressable(client.as_ref(), document)?;
+    client.locate(document).await.map_err(|error| match error.kind {
+        _ if document.kind.level != Level::Pool => error.into(),
         ErrorKind::NotFound | ErrorKind::Denied | ErrorKind::Refused => {
             tracing::info!(connection = connection.name, %error, "a cluster cannot be resolved");
             Error::NotFound("cluster")
@@ -145,8 +165,12 @@ async fn team_for<'a>(
     if teams.is_empty() {
         return Err(Error::NotFound("connection"));
     }
+    let kind = new.draft.document.kind;
+    if kind.level != Level::Pool && !teams.iter().any(|team| team.may_change(kind, &connection.name, "")) {
+        return Err(Error::Forbidden(format!("A {} takes a team that reaches all of the connection.", kind.noun())));
+    }
     let cluster = resolve(connection, &new.draft.document).await?;
-    teams.retain(|team| team.reaches(&connection.name, &cluster.id));
+    teams.retain(|team| team.may_change(kind, &connection.name, &cluster.id));
     let team = teams
         .iter()
         .find(|team| caller.is(Role::Requester, &team.name))
@@ -175,16 +199,16 @@ async fn checked_plan(
 ) -> Result<Prepared> {
     let prepared =
         planning::prepare(app, connection, intent, &draft.document, draft.successor.as_deref(), policies).await?;
-    let (plan, name) = (&prepared.plan, quoted(prepared.plan.name()));
+    let (plan, name) = (&prepared.plan, format!("{} {}", draft.document.kind.noun(), quoted(prepared.plan.name())));
     if prepared.cluster.id != cluster_id {
         return Err(Error::NotFound("cluster"));
     }
     match (draft.expect, &plan.live) {
         (Some(Action::Create), Some(_)) => {
-            return Err(Error::Conflict(format!("The cluster has a pool {name} already. Choose another name.")));
+            return Err(Error::Conflict(format!("There is a {name} already. Choose another name.")));
         }
         (Some(Action::Update | Action::Replace), None) => {
-            return Err(Error::Conflict(format!("The pool {name} no longer exists.")));
+            return Err(Error::Conflict(format!("The {name} no longer exists.")));
         }
         _ => {}
     }
@@ -198,7 +222,7 @@ async fn checked_plan(
         {
             let now = quoted(&shown(&moved.after));
             return Err(Error::Conflict(format!(
-                "{} has become {now} since you opened the pool. Look at it again before you change it.",
+                "{} has become {now} since you opened it. Look at it again before you change it.",
                 moved.path
             )));
         }
@@ -207,7 +231,7 @@ async fn checked_plan(
         return Err(Error::Findings(prepared.plan.report.findings));
     }
     if plan.steps.is_empty() {
-        return Err(Error::Invalid(format!("The pool {name} is like this already, so there is nothing to propose.")));
+        return Err(Error::Invalid(format!("The {name} is like this already, so there is nothing to propose.")));
     }
     Ok(prepared)
 }

@@ -69,11 +69,13 @@ pub async fn lock(db: &mut Db, record: &Record) -> Result<bool> {
 
 /// After [`lock`] or [`insert`], in the same transaction.
 pub async fn save(db: &mut Db, record: &Record) -> Result<()> {
-    let sql = "UPDATE proposals SET state = $1, waits_for = $2, words = $3, summary = $4, detail = $5 WHERE id = $6";
+    let sql = "UPDATE proposals SET state = $1, waits_for = $2, words = $3, summary = $4, detail = $5, cluster = $6 \
+               WHERE id = $7";
     let query = sqlx::query(sql).bind(record.summary.state.name()).bind(record.waits_for()).bind(record.words());
     query
         .bind(to_json(&record.summary)?)
         .bind(to_json(&record.detail)?)
+        .bind(&record.summary.cluster_id)
         .bind(record.summary.id)
         .execute(db)
         .await

@@ -1,16 +1,16 @@
 //! One apply, under a lease: check again, write, and store the outcome.
 
+use super::applied::as_applied;
 use crate::app::App;
 use crate::apply::{self, Checkpoint, Journal, Outcome, Pending, Superseded};
 use crate::clock::{self, Millis};
+use crate::cloud::Client;
 use crate::error::{Error, Result};
 use crate::review::{self, Case, Change, Replanned, SYSTEM};
 use crate::store::audit::Event;
 use crate::store::jobs::{self, Claimed, Lease};
 use crate::store::{pools, reviews};
 use async_trait::async_trait;
-use poolsmith_core::document::Document;
-use poolsmith_core::plan::Action;
 use poolsmith_core::wire::{Failure, ProposalSummary, State};
 use std::sync::Arc;
 use std::time::Duration;
@@ -57,22 +57,26 @@ async fn keep_lease(app: &App, lease: Lease) {
 async fn work(app: &App, Claimed { lease, actor, mut checkpoint }: Claimed) -> Result<()> {
     let mut case = Case::load(&mut *app.store.db().await?, lease.proposal).await?;
     let refusal = if checkpoint.is_untouched() { check_again(app, &mut case, lease, actor).await? } else { None };
-    let outcome = match (refusal, app.connection(&case.record.summary.connection)) {
+    let outcome = match (refusal, writing_client(app, &case)) {
         (Some(refusal), _) => refusal,
-        (None, Ok(connection)) if !connection.read_only => {
+        (None, Some(client)) => {
             let journal = JobJournal { app, lease, about: &case.record.summary };
-            let Ok(outcome) =
-                apply::run(connection.cloud.as_ref(), &case.record.detail.plan, &mut checkpoint, &journal).await
+            let Ok(outcome) = apply::run(client.as_ref(), &case.record.detail.plan, &mut checkpoint, &journal).await
             else {
                 return Ok(());
             };
             outcome
         }
         (None, _) => Outcome::Unknown(failure(
-            "The connection was removed or made read-only during the apply. Look at the pool in the cloud's console.",
+            "The connection was removed or restricted during the apply. Look at the result in the cloud's console.",
         )),
     };
     finish(app, case, lease, &checkpoint, outcome).await
+}
+
+fn writing_client(app: &App, case: &Case) -> Option<Arc<dyn Client>> {
+    let connection = app.connection(&case.record.summary.connection).ok().filter(|it| !it.read_only)?;
+    connection.client(case.record.detail.plan.effective.kind).ok()
 }
 
 fn failure(message: &str) -> Failure {
@@ -106,8 +110,12 @@ async fn fenced_change(app: &App, case: &Case, lease: Lease, checkpoint: Option<
 }
 
 async fn finish(app: &App, mut case: Case, lease: Lease, checkpoint: &Checkpoint, outcome: Outcome) -> Result<()> {
-    let applied = if outcome == Outcome::Applied { pool_as_applied(app, &case, checkpoint).await } else { None };
-    app.inventory.forget(&case.record.summary.cluster_id);
+    let client = writing_client(app, &case).filter(|_| outcome == Outcome::Applied);
+    let applied = as_applied(client.as_deref(), &case, checkpoint).await;
+    app.inventory.forget(&case.record.summary.connection, &case.record.summary.cluster_id);
+    if case.record.detail.plan.effective.kind.holder.is_some() {
+        app.inventory.forget_clusters();
+    }
     let mut change = fenced_change(app, &case, lease, Some(checkpoint)).await?;
     let (about, db) = (case.record.summary.clone(), &mut *change.db);
     if outcome == Outcome::AwaitsConfirmation {
@@ -117,8 +125,9 @@ async fn finish(app: &App, mut case: Case, lease: Lease, checkpoint: &Checkpoint
     }
     let (state, action, detail) = match &outcome {
         Outcome::Applied => {
-            pools::remember(db, &about, &about.pool, None).await?;
-            pools::remember(db, &about, case.record.detail.plan.effective.name(), applied.as_ref()).await?;
+            for (key, document) in &applied {
+                pools::remember(db, about.id, key, document.as_ref()).await?;
+            }
             (State::Applied, "applied", "The cloud reads back as planned.".to_owned())
         }
         Outcome::AwaitsConfirmation => (State::Applying, "awaits-confirmation", "The successor is healthy.".to_owned()),
@@ -138,24 +147,6 @@ async fn finish(app: &App, mut case: Case, lease: Lease, checkpoint: &Checkpoint
     app.metrics.count("poolsmith_applies_total", &[("connection", &about.connection), ("outcome", action)]);
     tracing::info!(proposal = about.id, outcome = action, "an apply ended");
     Ok(())
-}
-
-/// With the defaults that the cloud filled in, so that they do not count as drift.
-async fn pool_as_applied(app: &App, case: &Case, checkpoint: &Checkpoint) -> Option<Document> {
-    let (plan, cloud) = (&case.record.detail.plan, &app.connection(&case.record.summary.connection).ok()?.cloud);
-    let identity = match plan.action {
-        Action::Delete => return None,
-        Action::Update => &checkpoint.identity,
-        Action::Create | Action::Replace => &checkpoint.created,
-    };
-    Some(
-        cloud
-            .pool(plan.effective.target(), plan.effective.name(), identity.as_deref())
-            .await
-            .ok()??
-            .document
-            .masked(None),
-    )
 }
 
 struct JobJournal<'a> {

@@ -1,5 +1,6 @@
 //! Background work: applies, webhooks, and clearing out what has expired.
 
+mod applied;
 mod job;
 pub mod webhooks;
 

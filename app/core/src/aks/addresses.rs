@@ -16,7 +16,9 @@ pub const POD_BATCH: i64 = 16;
 /// Overlay and kubenet give each node a /24.
 const POD_RANGE_PER_NODE: i64 = 256;
 /// The node subnet of a network that AKS manages.
-const MANAGED_SUBNET: &str = "10.224.0.0/16";
+pub const MANAGED_SUBNET: &str = "10.224.0.0/16";
+/// AKS uses these itself.
+pub const RESERVED_RANGES: [&str; 4] = ["169.254.0.0/16", "192.0.2.0/24", "172.30.0.0/16", "172.31.0.0/16"];
 
 pub fn max_pods(pool: &Subject, member: &View) -> Result<i64, Skip> {
     let given = nodes::bounded(member, &MAX_PODS)?;

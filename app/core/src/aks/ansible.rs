@@ -1,32 +1,32 @@
 //! `azure_rm_aksagentpool`, where it is not one to one with ARM.
 
 use super::fields::*;
-use crate::field::{Field, Key, Mapping, Text};
+use crate::field::Field;
 use crate::format::{Ansible, Hooks, Reading, Writing};
 
-pub const MODULE: Ansible = Ansible {
-    module: "azure.azcollection.azure_rm_aksagentpool",
-    ignored: &[
-        "ad_user",
-        "adfs_authority_url",
-        "api_profile",
-        "append_tags",
-        "auth_source",
-        "cert_validation_mode",
-        "client_id",
-        "cloud_environment",
-        "disable_instance_discovery",
-        "log_mode",
-        "log_path",
-        "password",
-        "profile",
-        "secret",
-        "tenant",
-        "thumbprint",
-        "x509_certificate_path",
-    ],
-    hooks: Hooks { renamed: &[], write, read },
-};
+pub const MODULE: Ansible = Ansible { module: "azure.azcollection.azure_rm_aksagentpool", write };
+
+pub const HOOKS: Hooks = Hooks { renamed: &[], ignored: SIGN_IN, read };
+
+pub const SIGN_IN: &[&str] = &[
+    "ad_user",
+    "adfs_authority_url",
+    "api_profile",
+    "append_tags",
+    "auth_source",
+    "cert_validation_mode",
+    "client_id",
+    "cloud_environment",
+    "disable_instance_discovery",
+    "log_mode",
+    "log_path",
+    "password",
+    "profile",
+    "secret",
+    "tenant",
+    "thumbprint",
+    "x509_certificate_path",
+];
 
 /// The module sends these with any kubelet setting, to Windows pools too.
 static SENT_WITH_KUBELET: [&Field; 6] =
@@ -35,20 +35,10 @@ static SENT_WITH_LINUX: [&Field; 2] = [&HUGE_PAGES.field, &HUGE_PAGE_DEFRAG.fiel
 
 fn write(out: &mut Writing) {
     let pool = out.pool;
-    let taken: [(&'static Key<Text>, &[&str]); 4] = [
-        (&MODE, &["System", "User"]),
-        (&POOL_TYPE, &["VirtualMachineScaleSets", "AvailabilitySet"]),
-        (&OS_SKU, &["Ubuntu", "AzureLinux", "Windows2019", "Windows2022"]),
-        (&RUNTIME, &["OCIContainer", "WasmWasi"]),
-    ];
-    for (key, values) in taken {
-        if let (Some(value), Mapping::Direct(name)) =
-            (pool.known(key).filter(|value| !values.contains(value)), key.ansible)
-        {
-            out.remove(name);
-            out.lose(key, format!("The module does not take {value}."));
-        }
-    }
+    out.only_for(&MODE, &["System", "User"]);
+    out.only_for(&POOL_TYPE, &["VirtualMachineScaleSets", "AvailabilitySet"]);
+    out.only_for(&OS_SKU, &["Ubuntu", "AzureLinux", "Windows2019", "Windows2022"]);
+    out.only_for(&RUNTIME, &["OCIContainer", "WasmWasi"]);
     if let Some(zones) = pool.known(&ZONES) {
         match zones
             .iter()

@@ -1,42 +1,35 @@
 //! Azure's own JSON: an ARM body, a page of them, what `az aks nodepool` prints, and ARM templates.
 
-use super::cluster::{is, items};
 use super::fields::COUNT;
 use super::id::{self, ResourceId};
-use crate::document::unresolved::each_leaf;
-use crate::document::{Document, InputError, Path, Unresolved, same_name};
-use crate::kind::{ApiBody, Found};
-use crate::text::{identifier, quoted};
+use super::template;
+use crate::document::{Document, InputError, Path, same_name};
+use crate::kind::Found;
 use serde_json::{Map, Value, json};
-
-pub struct Aks;
 
 /// What the CLI prints beside the pool's settings.
 const CLI_ENVELOPE: [&str; 5] = ["id", "name", "type", "resourceGroup", "systemData"];
 
-impl ApiBody for Aks {
-    fn read(&self, body: &Value) -> Result<Vec<Found>, InputError> {
-        let root = Path::default();
-        let mut found = Vec::new();
-        if body["$schema"].as_str().is_some_and(|schema| schema.contains("eploymentTemplate")) {
-            template_pools(body, &root, None, &mut found);
-        } else if let Some(page) = body["value"].as_array() {
-            let pools = page.iter().enumerate().filter(|(_, item)| is_pool(item));
-            found.extend(pools.map(|(index, item)| resource(item, &root.key("value").index(index))));
-        } else if is_pool(body) {
-            found.push(resource(body, &root));
-        }
-        Ok(found)
+pub fn read(body: &Value) -> Result<Vec<Found>, InputError> {
+    let root = Path::default();
+    let mut found = Vec::new();
+    if template::is_template(body) {
+        found = template::pools(body);
+    } else if let Some(page) = body["value"].as_array() {
+        let pools = page.iter().enumerate().filter(|(_, item)| is_pool(item));
+        found.extend(pools.map(|(index, item)| resource(item, &root.key("value").index(index))));
+    } else if is_pool(body) {
+        found.push(resource(body, &root));
     }
+    Ok(found)
+}
 
-    fn write(&self, document: &Document) -> (Value, Path) {
-        let mut body =
-            json!({ "name": document.values["name"], "type": id::POOLS, "properties": properties(document) });
-        if let Some(cluster) = id::of_target(document.target()).filter(|_| !document.name().is_empty()) {
-            body["id"] = format!("{cluster}/agentPools/{}", document.name()).into();
-        }
-        (body, "properties".into())
+pub fn body(document: &Document) -> (Value, Path) {
+    let mut body = json!({ "name": document.values["name"], "type": id::POOLS, "properties": properties(document) });
+    if let Some(cluster) = id::of_target(document.target()).filter(|_| !document.name().is_empty()) {
+        body["id"] = format!("{cluster}/agentPools/{}", document.name()).into();
     }
+    (body, "properties".into())
 }
 
 /// The `properties` of a create request. Azure has refused requests without a count.
@@ -75,7 +68,7 @@ pub fn live_document(body: &Value) -> Result<Document, InputError> {
 }
 
 /// A pool as ARM or the CLI gives it.
-fn resource(body: &Value, at: &Path) -> Found {
+pub(super) fn resource(body: &Value, at: &Path) -> Found {
     let (mut values, spec_at) = match body.get("properties") {
         Some(properties) => (properties.clone(), at.key("properties")),
         None => (flattened(body), at.clone()),
@@ -92,64 +85,10 @@ fn resource(body: &Value, at: &Path) -> Found {
 }
 
 /// The CLI prints the settings beside the resource's own `type`, and so has to rename the pool's.
-fn flattened(body: &Value) -> Value {
+pub(super) fn flattened(body: &Value) -> Value {
     let own_type = body["type"].as_str().is_some_and(|text| !text.contains('/'));
     let entries = body.as_object().into_iter().flatten();
     let settings = entries.filter(|(key, _)| !CLI_ENVELOPE.contains(&key.as_str()) || (own_type && *key == "type"));
     let renamed = |key: &String| if same_name(key, "typePropertiesType") { "type".to_owned() } else { key.clone() };
     Value::Object(settings.map(|(key, value)| (renamed(key), value.clone())).collect())
-}
-
-/// The pools among a template's `resources`, or among those nested in a cluster.
-fn template_pools(holder: &Value, at: &Path, cluster: Option<&Value>, found: &mut Vec<Found>) {
-    let (list, resources) = (at.key("resources"), &holder["resources"]);
-    let by_index = items(resources).iter().enumerate().map(|(index, item)| (list.index(index), item));
-    let by_name = resources.as_object().into_iter().flatten().map(|(name, item)| (list.key(name), item));
-    for (at, item) in by_index.chain(by_name).filter(|(_, item)| item["existing"] != true) {
-        if is(&item["type"], id::POOLS) || (cluster.is_some() && is(&item["type"], "agentPools")) {
-            found.push(template_pool(item, &at, cluster));
-        } else if is(&item["type"], id::CLUSTERS) {
-            let profiles = at.key("properties").key("agentPoolProfiles");
-            for (index, profile) in items(&item["properties"]["agentPoolProfiles"]).iter().enumerate() {
-                let mut settings = profile.clone();
-                let name = Path::from("name").remove(&mut settings);
-                let mut pool = template_pool(&json!({ "name": name, "properties": settings }), &at, item.get("name"));
-                pool.origins = vec![(Path::default(), profiles.index(index))];
-                found.extend(profile.is_object().then_some(pool));
-            }
-            template_pools(item, &at, item.get("name"), found);
-        }
-    }
-}
-
-fn template_pool(item: &Value, at: &Path, cluster: Option<&Value>) -> Found {
-    let mut pool = resource(item, at);
-    let Some(entries) = pool.values.as_object_mut() else { return pool };
-    // Outside its cluster, a pool is named `cluster/pool`.
-    let literal = item["name"].as_str().filter(|name| expression(name).is_none());
-    if let Some((cluster, name)) = literal.and_then(|name| name.split_once('/')) {
-        entries.extend([("name".to_owned(), name.into()), ("target".to_owned(), json!({ "cluster": cluster }))]);
-    } else if let Some(cluster) = cluster {
-        entries.insert("target".to_owned(), json!({ "cluster": cluster }));
-    }
-    // Expressions are never run: each becomes a variable, so that it is listed as not checked.
-    each_leaf(&mut pool.values, &mut |leaf| match leaf.as_str() {
-        Some(text) if text.starts_with("[[") => *leaf = text.replacen('[', "", 1).into(),
-        Some(text) => {
-            let Some(code) = expression(text) else { return };
-            let parameter = code.strip_prefix("parameters('").and_then(|rest| rest.strip_suffix("')"));
-            let name = identifier(parameter.unwrap_or(code));
-            if parameter.is_none() {
-                pool.notes
-                    .push(("name".into(), format!("The expression {} is read as the variable {name}.", quoted(text))));
-            }
-            *leaf = Unresolved::variable(&name);
-        }
-        None => {}
-    });
-    pool
-}
-
-fn expression(text: &str) -> Option<&str> {
-    text.strip_prefix('[')?.strip_suffix(']')
 }

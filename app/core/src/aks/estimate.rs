@@ -19,6 +19,7 @@ pub fn estimate(pool: &Subject) -> Estimate {
         capacity: size.as_ref().and_then(|size| capacity(pool, size)),
         addresses: addresses::tightest(pool),
         quotas: size.zip(nodes::most(pool).ok()).map(|(size, most)| quotas(pool, &size, most)).unwrap_or_default(),
+        whole: None,
     }
 }
 

@@ -1,4 +1,10 @@
-//! Node pools of Azure Kubernetes Service.
+//! Azure Kubernetes Service: node pools here, and whole clusters in [`managed_cluster`].
+
+macro_rules! docs {
+    ($page:literal) => {
+        concat!("https://learn.microsoft.com/azure/aks/", $page)
+    };
+}
 
 mod added;
 mod addresses;
@@ -9,6 +15,7 @@ mod cluster;
 mod estimate;
 pub mod fields;
 pub mod id;
+pub mod managed_cluster;
 mod nodes;
 mod presets;
 mod rules;
@@ -16,30 +23,49 @@ mod size;
 pub mod sku;
 mod steps;
 mod suggest;
+mod template;
 mod terraform;
 pub mod versions;
 
 pub use api::live_document;
 pub use steps::update_body;
 
-use crate::kind::{Cloud, Kind};
+use crate::format::Importer;
+use crate::kind::{Cloud, Kind, Level};
 use std::sync::OnceLock;
 
-pub static KINDS: &[&Kind] = &[&NODE_POOL];
+pub const API_VERSION: &str = "2026-09-01";
+const CLOUD: Cloud = Cloud { id: "aks", short_name: "AKS", name: "Azure Kubernetes Service" };
+
+pub static KINDS: &[&Kind] = &[&NODE_POOL, &managed_cluster::CLUSTER];
+
+pub static IMPORTERS: &[Importer] = &[
+    managed_cluster::IMPORTER,
+    Importer {
+        kind: &NODE_POOL,
+        json: api::read,
+        terraform: terraform::HOOKS,
+        ansible: ansible::HOOKS,
+        own_formats: &[],
+    },
+];
 
 pub static NODE_POOL: Kind = Kind {
     name: "AksNodePool",
-    cloud: Cloud { id: "aks", short_name: "AKS", name: "Azure Kubernetes Service" },
+    cloud: CLOUD,
+    level: Level::Pool,
+    notice: None,
     sections: fields::SECTIONS,
     api_paths: fields::API_PATHS,
     rules: rules::ALL,
     deletion_rules: rules::DELETION,
     presets: presets::PRESETS,
-    api: &api::Aks,
+    api_body: api::body,
     planner: &steps::Aks,
     advisor: &advisor::Aks,
-    terraform: terraform::RESOURCE,
-    ansible: ansible::MODULE,
+    holder: None,
+    terraform: Some(terraform::RESOURCE),
+    ansible: Some(ansible::MODULE),
     own_formats: &[],
     schema: OnceLock::new(),
 };

@@ -4,7 +4,7 @@ use super::fields::{COUNT, POWER, autoscales, is_stopped};
 use super::{NODE_POOL, added, api};
 use crate::document::{Document, Edit, Path, drop_nulls};
 use crate::field::Type;
-use crate::kind::{Planner, Work};
+use crate::kind::{Kind, Planner, Work};
 use crate::plan::{Action, Change, Impact, Step};
 use crate::text::{counted, listed};
 use serde_json::{Value, json};
@@ -81,7 +81,7 @@ fn update(before: &Document, after: &Document, changes: &[Change]) -> Vec<Step> 
     let step = |phase: Phase| {
         let made: Vec<_> = changes.iter().filter(|change| phase_of(change) == phase).collect();
         let mut properties = json!({});
-        made.iter().for_each(|change| change.path.set(&mut properties, sent(change)));
+        made.iter().for_each(|change| change.path.set(&mut properties, sent(&NODE_POOL, change)));
         let body = json!({ "properties": properties });
         (!made.is_empty()).then(|| Step::new(Action::Update, after, title(phase, &made), "PUT", body).making(made))
     };
@@ -89,8 +89,8 @@ fn update(before: &Document, after: &Document, changes: &[Change]) -> Vec<Step> 
 }
 
 /// AKS keeps what a PUT omits, so a list is cleared with an empty one.
-fn sent(change: &Change) -> Value {
-    let field = NODE_POOL.schema().field_at(&change.path);
+pub(super) fn sent(kind: &Kind, change: &Change) -> Value {
+    let field = kind.schema().field_at(&change.path);
     let is_list = field.is_some_and(|field| matches!(field.value_type, Type::TextList | Type::Records));
     if is_list && change.after.is_null() { json!([]) } else { change.after.clone() }
 }
@@ -112,9 +112,7 @@ fn title(phase: Phase, changes: &[&Change]) -> String {
 /// The body of an update's PUT: the pool as just read, with the step's changes and without what is read-only.
 pub fn update_body(resource: &Value, step: &Step) -> Value {
     let mut properties = resource["properties"].clone();
-    for path in super::fields::API_PATHS.lines().filter_map(|line| line.strip_suffix(" readonly")) {
-        Path::from(path).remove(&mut properties);
-    }
+    drop_read_only(&mut properties, super::fields::API_PATHS);
     for path in &step.paths {
         path.set(&mut properties, path.get(&step.body["properties"]).cloned().unwrap_or_default());
     }
@@ -122,4 +120,10 @@ pub fn update_body(resource: &Value, step: &Step) -> Value {
     drop_nulls(&mut properties);
     added::restore(&mut properties);
     json!({ "properties": properties })
+}
+
+pub(super) fn drop_read_only(values: &mut Value, api_paths: &str) {
+    for path in api_paths.lines().filter_map(|line| line.strip_suffix(" readonly")) {
+        Path::from(path).remove(values);
+    }
 }

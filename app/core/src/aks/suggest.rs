@@ -58,3 +58,8 @@ pub fn cluster_subnets(pool: &Subject) -> Vec<Edit> {
     let shared = |key: &Key<Text>| Some(Edit::set(key, model.as_ref()?.known(key)?));
     [&NODE_SUBNET, &POD_SUBNET].into_iter().filter_map(shared).collect()
 }
+
+pub fn resource_groups(cluster: &Subject) -> Vec<Suggestion> {
+    let names = items(&cluster.facts.context["resourceGroups"]).iter().filter_map(|group| group["name"].as_str());
+    names.map(|name| Suggestion::new(name.to_lowercase(), name)).collect()
+}

@@ -127,7 +127,7 @@ fn folded(name: &str) -> impl Iterator<Item = u8> {
 }
 
 /// Days from 1970-01-01, counting years from March so that the leap day comes last.
-fn day_number(date: &str) -> Option<i64> {
+pub(crate) fn day_number(date: &str) -> Option<i64> {
     let mut parts = date.split('-').map(|part| part.parse::<u16>().ok().map(i64::from));
     let (year, month, day) = (parts.next()??, parts.next()??, parts.next()??);
     let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };

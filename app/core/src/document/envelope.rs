@@ -1,6 +1,6 @@
 //! The file format around the spec: `apiVersion`, `kind`, `name`, `target`, `options`, `waive`, `carried`.
 
-use super::{Carried, Document, ENVELOPE_KEYS, InputError, Path, Waiver, is_blank, unresolved};
+use super::{Carried, Document, InputError, Path, Waiver, is_blank, unresolved};
 use crate::kind::{self, Kind};
 use crate::text::{listed, nearest, quoted, shown};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -31,7 +31,7 @@ impl Document {
                 format!("A document has no {}. {advice}", quoted(stray)),
             ));
         }
-        let mut values = Value::Object(values_of(file)?);
+        let mut values = Value::Object(values_of(file, kind)?);
         unresolved::unescape(&mut values);
         let in_spec = |mut error: InputError| {
             error.path = error.path.map(|path| Path::from("spec").join(&path));
@@ -46,7 +46,7 @@ impl Document {
 
     pub fn to_json(&self) -> Value {
         let mut file = json!({ "spec": self.spec() });
-        for key in ENVELOPE_KEYS.into_iter().filter(|key| !is_blank(&self.values[key])) {
+        for key in self.kind.envelope_keys().iter().filter(|key| !is_blank(&self.values[key])) {
             file[key] = self.values[key].clone();
         }
         unresolved::escape(&mut file);
@@ -69,14 +69,17 @@ fn kind_of(file: &Value) -> Result<&'static Kind, InputError> {
     })
 }
 
-fn values_of(file: &Value) -> Result<Map<String, Value>, InputError> {
+fn values_of(file: &Value, kind: &Kind) -> Result<Map<String, Value>, InputError> {
     for key in ["spec", "target", "options"] {
         if !file[key].is_object() && !file[key].is_null() {
             return Err(InputError::on(key, format!("{key} must be a map of fields.")));
         }
     }
     let mut values = file["spec"].as_object().cloned().unwrap_or_default();
-    for key in ENVELOPE_KEYS {
+    if !file["options"].is_null() && !kind.envelope_keys().contains(&"options") {
+        return Err(InputError::on("options", format!("The options of an {} go under spec.", kind.name)));
+    }
+    for key in kind.envelope_keys().iter().copied() {
         if values.get(key).is_some_and(|inner| *inner != file[key]) {
             return Err(InputError::on(Path::from("spec").key(key), format!("{key} goes beside spec, not under it.")));
         }

@@ -2,6 +2,7 @@
 
 use super::unresolved::each_leaf;
 use super::{Document, Path, Syntax, Unresolved, is_blank};
+use crate::whole;
 use serde_json::Value;
 
 impl Document {
@@ -19,6 +20,10 @@ impl Document {
             if known.is_none_or(|known| path.get(&known.values) != path.get(&self.values)) {
                 path.set(&mut masked.values, Unresolved::value(Syntax::Hidden, &path.to_string()));
             }
+        }
+        let known_pools = known.map(whole::pools).unwrap_or_default();
+        for pool in whole::pools(self) {
+            pool.put_back(&mut masked, &pool.document.masked(pool.among(&known_pools)));
         }
         masked
     }

@@ -5,6 +5,7 @@ mod mask;
 mod normalise;
 mod path;
 mod places;
+mod secrets;
 pub mod unresolved;
 
 pub use envelope::API_VERSION;
@@ -12,15 +13,13 @@ pub use mask::reveal;
 pub use normalise::{coerce, tidy};
 pub use path::{Path, Segment, same_name};
 pub use places::{InputError, Place, Places};
+pub use secrets::{LITERAL_SECRET, resolve_secrets};
 pub use unresolved::{Syntax, Unresolved, Variables};
 
 use crate::field::{Node, Type, View};
 use crate::kind::Kind;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-
-/// The keys of [`Document::values`] that are not part of the spec.
-pub const ENVELOPE_KEYS: [&str; 3] = ["name", "target", "options"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
@@ -123,6 +122,20 @@ impl Document {
             .all(|key| self.target().get(key) == target.get(key))
     }
 
+    /// Without what the cloud adds itself, and with one spelling for each setting.
+    #[must_use]
+    pub fn stripped(&self) -> Self {
+        let mut copy = self.clone();
+        self.kind.planner.strip_added(&mut copy.values);
+        copy
+    }
+
+    /// The values that a write takes and no read gives back.
+    pub fn unreported(&self) -> Vec<Edit> {
+        let fields = self.kind.schema().fields_in(None).filter(|field| field.unreported);
+        fields.filter_map(|field| Some(Edit::set(field, self.view().given_value(field)?.clone()))).collect()
+    }
+
     pub fn edit(&mut self, edits: &[Edit]) {
         for Edit { path, value } in edits {
             match value {
@@ -151,7 +164,7 @@ impl Document {
 
     pub fn spec(&self) -> Value {
         let entries = self.values.as_object().into_iter().flatten();
-        let spec = entries.filter(|(key, _)| !ENVELOPE_KEYS.contains(&key.as_str()));
+        let spec = entries.filter(|(key, _)| !self.kind.envelope_keys().contains(&key.as_str()));
         Value::Object(spec.map(|(key, value)| (key.clone(), value.clone())).collect())
     }
 

@@ -41,6 +41,9 @@ fn respell(value: &mut Value, node: &Node, path: &Path) -> Result<(), InputError
 
 /// Converts a value to the type if that loses nothing; otherwise a rule reports it.
 pub fn coerce(value: &mut Value, to: Type, field: Option<&Field>) {
+    if field.is_some_and(|field| field.secret) {
+        super::secrets::read_reference(value);
+    }
     if Unresolved::of(value).is_some() {
         return;
     }

@@ -25,9 +25,11 @@ pub enum Syntax {
     Hidden,
     /// Part of Terraform code that the document carries whole.
     Carried,
+    /// The name of a secret. Files spell it `{secret: NAME}`.
+    Secret,
 }
 
-const SYNTAXES: [(Syntax, &str); 7] = [
+const SYNTAXES: [(Syntax, &str); 8] = [
     (Syntax::Variables, "variables"),
     (Syntax::Terraform, "terraform"),
     (Syntax::Ansible, "ansible"),
@@ -35,6 +37,7 @@ const SYNTAXES: [(Syntax, &str); 7] = [
     (Syntax::FileBase64, "file-base64"),
     (Syntax::Hidden, "hidden"),
     (Syntax::Carried, "carried"),
+    (Syntax::Secret, "secret"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,11 +84,17 @@ impl<'a> Unresolved<'a> {
         found
     }
 
+    /// The value exists, and is put in as the request is sent.
+    pub fn is_withheld(&self) -> bool {
+        matches!(self.syntax, Syntax::Hidden | Syntax::Secret)
+    }
+
     /// As text and plain variables, which every format can write; `None` for real code.
     pub fn pieces(&self) -> Option<Vec<Piece>> {
         match self.syntax {
             Syntax::Variables => Some(pieces(self.text)),
             Syntax::Hidden => Some(vec![Piece::Variable(identifier(self.text).trim_end_matches('_').to_owned())]),
+            Syntax::Secret => Some(vec![Piece::Variable(identifier(self.text))]),
             Syntax::Terraform => {
                 let name = self.text.strip_prefix("var.").filter(|name| is_identifier(name))?;
                 Some(vec![Piece::Variable(name.to_owned())])
@@ -99,6 +108,7 @@ impl fmt::Display for Unresolved<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.syntax {
             Syntax::Hidden => f.write_str("(hidden)"),
+            Syntax::Secret => write!(f, "the secret {}", self.text),
             Syntax::File | Syntax::FileBase64 => write!(f, "the file {}", self.text),
             _ => f.write_str(self.text),
         }
@@ -195,7 +205,7 @@ pub fn each_leaf(value: &mut Value, change: &mut dyn FnMut(&mut Value)) {
 }
 
 /// From the file's spelling to ours: `${NAME}` becomes unresolved, and `$${` plain text.
-pub(super) fn unescape(value: &mut Value) {
+pub(crate) fn unescape(value: &mut Value) {
     each_leaf(value, &mut |leaf| {
         if let Some(text) = leaf.as_str().filter(|text| text.contains("${")) {
             *leaf = from_pieces(&pieces(text));
@@ -206,6 +216,7 @@ pub(super) fn unescape(value: &mut Value) {
 pub(super) fn escape(value: &mut Value) {
     each_leaf(value, &mut |leaf| match (Unresolved::of(leaf), leaf.as_str()) {
         (Some(Unresolved { syntax: Syntax::Variables, text }), _) => *leaf = text.into(),
+        (Some(Unresolved { syntax: Syntax::Secret, text }), _) => *leaf = json!({ "secret": text }),
         (_, Some(text)) if text.contains("${") => *leaf = spelled(&[Piece::Text(text.to_owned())]).into(),
         _ => {}
     });
@@ -214,7 +225,7 @@ pub(super) fn escape(value: &mut Value) {
 /// Fills in the variables that are known. One that stands alone keeps its type.
 pub fn fill(value: &mut Value, variables: &Variables) {
     each_leaf(value, &mut |leaf| {
-        let open = Unresolved::of(leaf).filter(|unresolved| unresolved.syntax != Syntax::Hidden);
+        let open = Unresolved::of(leaf).filter(|unresolved| !unresolved.is_withheld());
         let Some(mut pieces) = open.and_then(|unresolved| unresolved.pieces()) else { return };
         if let [Piece::Variable(name)] = pieces.as_slice() {
             if let Some(known) = variables.get(name) {
@@ -236,7 +247,7 @@ pub fn fill(value: &mut Value, variables: &Variables) {
 /// The variables that a value still needs, in order of first use.
 pub fn variable_names(value: &Value) -> Vec<String> {
     let mut names = Vec::new();
-    let open = Unresolved::all(value).into_iter().filter(|(_, unresolved)| unresolved.syntax != Syntax::Hidden);
+    let open = Unresolved::all(value).into_iter().filter(|(_, unresolved)| !unresolved.is_withheld());
     for piece in open.filter_map(|(_, unresolved)| unresolved.pieces()).flatten() {
         if let Piece::Variable(name) = piece
             && !names.contains(&name)

@@ -35,6 +35,9 @@ impl ImportedDraft {
             import.pools.iter().filter(|pool| pool.deletes).map(|pool| pool.document.name().to_owned()).collect();
         let mut pools = import.pools.into_iter().filter(|pool| !pool.deletes).map(PoolDraft::imported);
         let first = pools.next().ok_or("It only deletes pools. Do that under Clusters.")?;
-        Ok(Self { draft: Draft { after: pools.collect(), ..Draft::new(first, None) }, deleted })
+        let mut draft = Draft::new(first, None);
+        draft.after.extend(pools);
+        draft.take_out_pools();
+        Ok(Self { draft, deleted })
     }
 }

@@ -1,5 +1,6 @@
 //! What a person is working on in the form. It is stored in the browser and travels in share links.
 
+mod cluster;
 mod history;
 mod imported;
 mod pool;
@@ -54,6 +55,7 @@ impl Draft {
             revises: None,
             policies: Vec::new(),
         };
+        draft.take_out_pools();
         if cluster.is_some() {
             draft.set_cluster(cluster);
         }
@@ -86,7 +88,7 @@ impl Draft {
             .into_iter()
             .find(|text| !text.is_empty())
             .cloned()
-            .unwrap_or_else(|| "Unnamed pool".to_owned())
+            .unwrap_or_else(|| format!("Unnamed {}", self.proposed().document.kind.noun()))
     }
 
     pub fn show(&mut self, index: usize) {
@@ -100,8 +102,12 @@ impl Draft {
 
     /// Adds a pool for the same cluster, and shows it.
     pub fn add_pool(&mut self) {
-        let mut pool = PoolDraft::starting(self.kind());
-        pool.document.edit(&["target", "options"].map(|key| Edit::set(key, self.pool.document.values[key].clone())));
+        let pool = self.pool_for_cluster().unwrap_or_else(|| {
+            let mut pool = PoolDraft::starting(self.kind());
+            pool.document
+                .edit(&["target", "options"].map(|key| Edit::set(key, self.pool.document.values[key].clone())));
+            pool
+        });
         self.after.push(pool);
         self.show(self.pools().count() - 1);
     }
@@ -115,9 +121,12 @@ impl Draft {
     }
 
     pub fn set_cluster(&mut self, cluster: Option<Cluster>) {
-        let kind = self.kind();
-        for pool in self.pools_mut().filter(|pool| pool.document.kind == kind && pool.live.is_none()) {
-            pool.document.edit(&[Edit::set("target", cluster.as_ref().map(|cluster| cluster.target.clone()))]);
+        let kind = self.proposed().document.kind;
+        for pool in self.pools_mut().filter(|pool| pool.document.kind.cloud.id == kind.cloud.id && pool.live.is_none())
+        {
+            if pool.document.kind == kind {
+                pool.document.edit(&[Edit::set("target", cluster.as_ref().map(|cluster| cluster.target.clone()))]);
+            }
             pool.preset_pending = pool.preset.is_some();
         }
         self.cluster = cluster;
@@ -132,14 +141,18 @@ impl Draft {
         names
     }
 
-    /// Each pool as it would be.
+    /// Each document as it would be. A cluster has its pools inside.
     pub fn effective_pools(&self) -> Vec<Document> {
-        self.pools().map(|pool| plan::merge(pool.live.as_ref(), &pool.output(&self.variables))).collect()
+        let apart = self.pools().filter(|pool| self.cluster_of(pool).is_none());
+        apart.map(|pool| plan::merge(pool.live.as_ref(), &self.output(pool))).collect()
     }
 
     /// The plan of one of its pools, checked together with the others.
     pub fn preview(&self, index: usize, facts: &Facts) -> Plan {
         let pool = self.pools().nth(index).unwrap_or(&self.pool);
+        if let Some(cluster) = self.cluster_of(pool) {
+            return self.preview_inside(cluster, pool, facts);
+        }
         let is_companion = |other: &&PoolDraft| {
             !std::ptr::eq(*other, pool)
                 && other.document.kind == pool.document.kind
@@ -151,17 +164,18 @@ impl Draft {
             .map(|other| plan::merge(other.live.as_ref(), &other.output(&self.variables)))
             .collect();
         let facts = Facts { live: pool.live.as_ref(), companions: &others.iter().collect::<Vec<_>>(), ..*facts };
-        let mut plan = plan::preview(&pool.output(&self.variables), Some(&pool.successor), &facts);
+        let mut plan = plan::preview(&self.output(pool), Some(&pool.successor), &facts);
+        cluster::keep_own_fixes(&mut plan);
         plan.report.findings.extend(plan.missing_successor().into_iter().chain(pool.notes.iter().cloned()));
         plan
     }
 
-    /// What goes to the server for the pool that the form shows.
+    /// What goes to the server.
     pub fn submission(&self) -> wire::Draft {
-        let live = self.pool.live.clone();
+        let (proposed, live) = (self.proposed(), self.proposed().live.clone());
         wire::Draft {
-            document: self.pool.output(&self.variables),
-            successor: Some(self.pool.successor.clone()).filter(|name| !name.is_empty()),
+            document: self.output(proposed),
+            successor: Some(proposed.successor.clone()).filter(|name| !name.is_empty()),
             expect: Some(if live.is_some() { plan::Action::Update } else { plan::Action::Create }),
             based_on: live,
         }

@@ -1,10 +1,10 @@
 //! One pool in the form.
 
-use crate::document::{Document, Edit, Path, Syntax, Unresolved, Variables};
+use crate::document::{Document, Edit, LITERAL_SECRET, Path, Syntax, Unresolved, Variables};
 use crate::format::Imported;
 use crate::kind::{Kind, Preset};
 use crate::plan::{self, Change};
-use crate::rule::{Facts, Finding, Subject};
+use crate::rule::{Facts, Finding, Severity, Subject};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,7 +68,9 @@ impl PoolDraft {
     }
 
     pub fn imported(pool: Imported) -> Self {
-        Self { notes: pool.notes, inherited: pool.inherited, shows_all: true, ..Self::of(pool.document) }
+        let mut draft = Self { inherited: pool.inherited, shows_all: true, ..Self::of(pool.document) };
+        draft.notes.extend(pool.notes);
+        draft
     }
 
     pub fn editing(live: &Document) -> Self {
@@ -86,6 +88,13 @@ impl PoolDraft {
 
     /// Takes a whole document, as the YAML view gives it.
     pub fn replace(&mut self, document: Document) {
+        // A draft is stored in the browser and travels in links.
+        for field in document.literal_secrets() {
+            let (title, detail) =
+                (format!("{} was spelled out.", field.label), "A draft keeps only a reference to a secret.");
+            self.notes.push(Finding::new(LITERAL_SECRET, Severity::Warning, field.into(), &title, detail));
+        }
+        let document = document.without_literal_secrets();
         self.strays.clear();
         document.view().each_field(document.kind, &mut |view, field| {
             self.strays.extend((!view.applies(field) && view.raw(field).is_some()).then(|| view.path(field)));
@@ -137,8 +146,9 @@ impl PoolDraft {
         let is_as_set = |edit: &&Edit| edit.path.get(&self.document.values) == Some(&edit.value);
         let stale: Vec<_> = self.preset_edits.iter().filter(is_as_set).map(|edit| Edit::remove(&edit.path)).collect();
         self.document.edit(&stale);
-        let blank = Document::empty(self.document.kind)
-            .edited(&["name", "target", "options"].map(|key| Edit::set(key, self.document.values[key].clone())));
+        let envelope =
+            self.document.kind.envelope_keys().iter().map(|key| Edit::set(*key, self.document.values[key].clone()));
+        let blank = Document::empty(self.document.kind).edited(&envelope.collect::<Vec<_>>());
         self.preset_edits = (preset.edits)(&Subject::new(&blank, facts));
         self.preset_edits.retain(|edit| chosen || edit.path.get(&self.document.values).is_none());
         self.document.edit(&self.preset_edits);

@@ -3,10 +3,12 @@
 mod machines;
 mod scheduling;
 mod sizing;
+mod whole;
 
 pub use machines::{MachineFilter, MachineOrder};
 pub use scheduling::{Scheduling, Taint};
 pub use sizing::{Fit, Workload, cheapest_fits};
+pub use whole::{Part, Range, Whole, overlaps};
 
 use crate::document::Edit;
 use crate::text::{counted, dollars, grouped};
@@ -21,6 +23,9 @@ pub struct Estimate {
     pub capacity: Option<Capacity>,
     pub addresses: Option<Addresses>,
     pub quotas: Vec<Quota>,
+    /// Of a cluster or a deployment, which has none of the parts above but `nodes`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole: Option<Whole>,
 }
 
 /// Counts are of the whole pool, over all its zones.
@@ -122,8 +127,23 @@ impl Estimate {
         self.cost.as_ref().filter(|cost| !cost.lines.is_empty())?.lines.iter().map(|line| line.monthly_usd).sum()
     }
 
+    /// The CPU in millicores and the memory in MiB that pods can have, at the largest size.
+    pub fn allocatable(&self) -> Option<(i64, i64)> {
+        let add = |(cpu, memory): (i64, i64), part: &Part| {
+            part.estimate.allocatable().map(|more| (cpu.saturating_add(more.0), memory.saturating_add(more.1)))
+        };
+        if let Some(whole) = &self.whole {
+            return whole.parts.iter().try_fold((0, 0), add).filter(|_| whole.open_end.is_none());
+        }
+        let (nodes, node) = (self.nodes.as_ref()?.max, self.capacity?);
+        Some((nodes.saturating_mul(node.allocatable_cpu_millis), nodes.saturating_mul(node.allocatable_memory_mib)))
+    }
+
     /// At the smallest and the largest size.
     pub fn monthly_usd(&self) -> Option<(f64, f64)> {
+        if let Some(whole) = &self.whole {
+            return whole.monthly_usd();
+        }
         let (nodes, each) = (self.nodes.as_ref()?, self.monthly_usd_per_node()?);
         Some((each * nodes.min as f64, each * nodes.max as f64))
     }

@@ -1,7 +1,7 @@
 //! The JSON Schema of documents, for completion in editors.
 
 use super::{Fallback, Node, Type};
-use crate::document::{API_VERSION, ENVELOPE_KEYS, tidy};
+use crate::document::{API_VERSION, tidy};
 use crate::kind::Kind;
 use serde_json::{Map, Value, json};
 
@@ -29,11 +29,11 @@ pub fn json_schema(kinds: &[&Kind]) -> Value {
         },
         "definitions": {
             "deferred": {
-                "description": "null restores the default; ${NAME} is a variable; {file: PATH} reads a file.",
+                "description": "null restores the default; ${NAME} is a variable; {file: PATH} reads a file; {secret: NAME} is a secret.",
                 "anyOf": [
                     { "type": "null" },
                     { "type": "string", "pattern": "\\$\\{" },
-                    { "type": "object", "anyOf": [{ "required": ["file"] }, { "required": ["$unresolved"] }] },
+                    { "type": "object", "anyOf": (["file", "secret", "$unresolved"].map(|key| json!({ "required": [key] }))) },
                 ],
             },
         },
@@ -42,8 +42,9 @@ pub fn json_schema(kinds: &[&Kind]) -> Value {
 }
 
 fn envelope(kind: &Kind) -> Map<String, Value> {
-    let (mut envelope, spec): (Map<_, _>, Map<_, _>) =
-        properties(&kind.schema().root).into_iter().partition(|(name, _)| ENVELOPE_KEYS.contains(&name.as_str()));
+    let (mut envelope, spec): (Map<_, _>, Map<_, _>) = properties(&kind.schema().root)
+        .into_iter()
+        .partition(|(name, _)| kind.envelope_keys().contains(&name.as_str()));
     envelope.insert("spec".to_owned(), json!({ "type": "object", "properties": spec }));
     envelope
 }

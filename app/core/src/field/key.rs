@@ -1,8 +1,9 @@
 //! A typed handle on a field, and the builder that declares it.
 
 use super::duration::Style;
-use super::{Condition, Editor, Fallback, Field, FieldType, Literal, Mapping, OfChange, Suggestion, Type, View};
+use super::{Condition, Editor, Fallback, Field, FieldType, Held, Literal, Mapping, OfChange, Suggestion, Type, View};
 use crate::document::Path;
+use crate::kind::Kind;
 use crate::plan::Impact;
 use crate::rule::Subject;
 use serde_json::Value;
@@ -37,6 +38,11 @@ impl<T: FieldType> Key<T> {
             free_in_cluster: false,
             required: false,
             masked: false,
+            secret: false,
+            unreported: false,
+            keyed: false,
+            api_option: false,
+            holds: None,
             editor: Editor::Plain,
             unit: "",
             bounds: None,
@@ -44,6 +50,7 @@ impl<T: FieldType> Key<T> {
             soft: false,
             any_case: false,
             zero_is_unset: false,
+            unset_as: None,
             duration_style: Style::Seconds,
             default: Fallback::Empty,
             applies: None,
@@ -67,6 +74,18 @@ impl<T: FieldType> Key<T> {
         required() { required = true }
         /// Its live value (for a map, each entry's) may hold secrets, and is never shown.
         masked() { masked = true }
+        /// It holds `{secret: NAME}`, which is resolved as the request is sent.
+        secret() { secret = true, unreported = true }
+        /// The cloud takes it with a write and never gives it back, so it is not compared.
+        unreported() { unreported = true }
+        /// The items of this list go by their `name`, and each changes by itself.
+        keyed() { keyed = true }
+        /// It lies under the API's own `options`, not Poolsmith's.
+        api_option() { api_option = true }
+        /// A list of pools of this kind, with its fields and rules.
+        holds(kind: &'static Kind) { holds = Some(Held { kind, part: "" }) }
+        /// What a pool of this kind has under `part`.
+        holds_part(kind: &'static Kind, part: &'static str) { holds = Some(Held { kind, part }) }
         editor(editor: Editor) { editor = editor }
         unit(unit: &'static str) { unit = unit }
         /// Inclusive bounds of a number, or of a duration in seconds.
@@ -81,6 +100,8 @@ impl<T: FieldType> Key<T> {
         any_case() { any_case = true }
         /// The API takes 0 for "not set".
         zero_is_unset() { zero_is_unset = true }
+        /// The API takes this word for "not set".
+        unset_as(word: &'static str) { unset_as = Some(word) }
         /// The API writes this integer as a string.
         int64() { value_type = Type::Int64 }
         duration_style(style: Style) { duration_style = style }
@@ -114,6 +135,9 @@ impl<T: FieldType> Key<T> {
         ansible(name: &'static str) { ansible = Mapping::Direct(name) }
         ansible_hook(names: &'static [&'static str]) { ansible = Mapping::Hook(names) }
         no_ansible() { ansible = Mapping::Unsupported }
+        tools_hook(names: &'static [&'static str]) { terraform = Mapping::Hook(names), ansible = Mapping::Hook(names) }
+        /// Neither tool has it.
+        no_tools() { terraform = Mapping::Unsupported, ansible = Mapping::Unsupported }
         /// One name in both tools.
         tools(name: &'static str) { terraform = Mapping::Direct(name), ansible = Mapping::Direct(name) }
     }

@@ -41,6 +41,12 @@ pub struct Field {
     pub free_in_cluster: bool,
     pub required: bool,
     pub masked: bool,
+    pub secret: bool,
+    pub unreported: bool,
+    pub keyed: bool,
+    /// It lies under the API's own `options`.
+    pub api_option: bool,
+    pub holds: Option<Held>,
     pub editor: Editor,
     pub unit: &'static str,
     pub bounds: Option<(f64, f64)>,
@@ -48,6 +54,7 @@ pub struct Field {
     pub soft: bool,
     pub any_case: bool,
     pub zero_is_unset: bool,
+    pub unset_as: Option<&'static str>,
     pub duration_style: duration::Style,
     pub default: Fallback,
     pub applies: Option<Condition>,
@@ -59,6 +66,14 @@ pub struct Field {
     pub terraform_replaces: Option<OfChange<bool>>,
     pub terraform: Mapping,
     pub ansible: Mapping,
+}
+
+/// The pools, or the part of one, that a field of a cluster holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Held {
+    pub kind: &'static crate::kind::Kind,
+    /// The pool's key that the value stands for. Empty for a list of whole pools.
+    pub part: &'static str,
 }
 
 impl Field {
@@ -74,7 +89,7 @@ impl Field {
 
     /// `name`, `target.*` and `options.*` are not part of the spec.
     pub fn in_spec(&self) -> bool {
-        !crate::document::ENVELOPE_KEYS.contains(&self.path.split('.').next().unwrap_or_default())
+        self.api_option || !matches!(self.path.split('.').next(), Some("name" | "target" | "options"))
     }
 
     pub fn in_target(&self) -> bool {
@@ -188,6 +203,8 @@ pub enum Editor {
     Multiline,
     /// Typed as plain text, stored as base64.
     Base64,
+    /// Typed as plain text, stored as the one key of a map.
+    OneKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -226,30 +243,42 @@ impl Suggestion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FormStep {
     Cluster,
+    Pools,
+    Resources,
     Machines,
     Disk,
     Network,
+    Access,
     Labels,
     Upgrades,
     Security,
+    AddOns,
     Kernel,
 }
 
 impl FormStep {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 12] = [
         Self::Cluster,
+        Self::Pools,
+        Self::Resources,
         Self::Machines,
         Self::Disk,
         Self::Network,
+        Self::Access,
         Self::Labels,
         Self::Upgrades,
         Self::Security,
+        Self::AddOns,
         Self::Kernel,
     ];
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Cluster => "Cluster and name",
+            Self::Pools => "Node pools",
+            Self::Resources => "Resources",
+            Self::Access => "API server",
+            Self::AddOns => "Add-ons",
             Self::Machines => "Machines and scale",
             Self::Disk => "Disk and OS",
             Self::Network => "Network",

@@ -10,11 +10,13 @@ pub struct Schema {
     pub root: Node,
     /// In the order of the form and of exports.
     pub fields: Vec<&'static Field>,
+    pub spec_has_options: bool,
     sections: &'static [&'static Section],
     /// The fields of the document (`None`) and of each list's items.
     holders: Vec<(Option<&'static str>, Vec<&'static Field>)>,
 }
 
+#[derive(Clone)]
 pub struct Node {
     pub name: &'static str,
     pub value_type: Type,
@@ -32,6 +34,10 @@ impl Schema {
         for field in &fields {
             let node = root.make(field.path);
             (node.value_type, node.field) = (field.value_type, Some(*field));
+            if let Some(held) = field.holds {
+                let pool = &held.kind.schema().root;
+                node.children.clone_from(&pool.child(held.part).unwrap_or(pool).children);
+            }
             match holders.iter_mut().find(|(list, _)| *list == field.list_path()) {
                 Some((_, held)) => held.push(*field),
                 None => holders.push((field.list_path(), vec![*field])),
@@ -45,7 +51,7 @@ impl Schema {
                 (node.value_type, node.read_only) = (api_type(type_name), type_name == "readonly");
             }
         }
-        Self { root, fields, sections, holders }
+        Self { spec_has_options: fields.iter().any(|field| field.api_option), root, fields, sections, holders }
     }
 
     /// The fields of the document itself, or of the items of one list.
@@ -159,6 +165,8 @@ impl Node {
         }
         for (key, value) in holder.as_object().into_iter().flatten() {
             match (self.child(key), value) {
+                // A pool is checked as a document of its own.
+                (Some(child), _) if child.field.is_some_and(|field| field.holds.is_some()) => {}
                 (Some(child), Value::Object(_)) if child.value_type == Type::Object => {
                     child.each_undeclared(value, &path.key(key), visit);
                 }

@@ -52,7 +52,10 @@ impl<'a> View<'a> {
 
     /// The stored value, unless it means "not set".
     pub fn given_value(&self, field: &Field) -> Option<&'a Value> {
-        self.raw(field).filter(|value| !(is_blank(value) || field.zero_is_unset && value.as_f64() == Some(0.0)))
+        let means_unset = |value: &Value| {
+            field.zero_is_unset && value.as_f64() == Some(0.0) || field.unset_as.is_some_and(|word| value == word)
+        };
+        self.raw(field).filter(|value| !is_blank(value) && !means_unset(value))
     }
 
     pub fn default_of(&self, field: &Field) -> Option<Literal> {

@@ -1,11 +1,11 @@
 //! Chooses the writer for a format, and writes the two that need no mapping.
 
 use super::tree::{Entry, Lines, Node};
-use super::{ansible, json, terraform, yaml};
+use super::{Part, ansible, json, parts, terraform, yaml};
 use crate::document::unresolved::each_leaf;
-use crate::document::{Document, ENVELOPE_KEYS, Path, Syntax, Unresolved};
+use crate::document::{Document, Path, Syntax, Unresolved};
 use crate::field::Field;
-use crate::kind::Kind;
+use crate::kind::{Kind, Level};
 use crate::rule::{Facts, Subject};
 use serde_json::Value;
 
@@ -19,13 +19,17 @@ pub enum Format {
     Own {
         id: &'static str,
         label: &'static str,
+        extension: &'static str,
     },
 }
 
 impl Format {
     pub fn all_for(kind: &Kind) -> Vec<Self> {
-        let own = kind.own_formats.iter().map(|format| Self::Own { id: format.id, label: format.label });
-        [Self::Terraform, Self::Ansible, Self::Poolsmith, Self::Api].into_iter().chain(own).collect()
+        let own = kind.own_formats.iter().map(|it| Self::Own { id: it.id, label: it.label, extension: it.extension });
+        // A deployment's Terraform is that of the clusters and pools in it.
+        let terraform = (kind.terraform.is_some() || kind.level == Level::Deployment).then_some(Self::Terraform);
+        let tools = terraform.into_iter().chain(kind.ansible.as_ref().map(|_| Self::Ansible));
+        tools.chain([Self::Poolsmith, Self::Api]).chain(own).collect()
     }
 
     pub fn named(id: &str, kind: &Kind) -> Option<Self> {
@@ -59,7 +63,7 @@ impl Format {
             Self::Ansible => "yml",
             Self::Poolsmith => "yaml",
             Self::Api => "json",
-            Self::Own { .. } => "tfvars",
+            Self::Own { extension, .. } => extension,
         }
     }
 }
@@ -98,53 +102,70 @@ pub fn export(document: &Document, facts: &Facts, format: Format, options: Expor
     export_all(&[(Subject::new(document, facts), options)], format)
 }
 
-/// Several pools as one file.
-pub fn export_all(pools: &[(Subject, ExportOptions)], format: Format) -> Export {
+/// Several documents as one file.
+pub fn export_all(documents: &[(Subject, ExportOptions)], format: Format) -> Export {
     let (mut out, mut losses) = (Lines::default(), Vec::new());
+    let mut notices: Vec<_> = documents.iter().filter_map(|(subject, _)| subject.document.kind.notice).collect();
+    notices.dedup();
+    notices.into_iter().filter(|_| format != Format::Api).for_each(|notice| out.comment(0, notice));
+    parts::write(documents, format, &mut losses, |parts, losses| write(&mut out, parts, format, losses));
+    Export { text: out.text, fields: out.fields, losses }
+}
+
+fn write(out: &mut Lines, parts: &[Part], format: Format, losses: &mut Vec<Loss>) {
     match format {
-        Format::Terraform => terraform::write(&mut out, pools, &mut losses),
-        Format::Ansible => ansible::write(&mut out, pools, &mut losses),
-        Format::Own { id, .. } => terraform::write_tfvars(&mut out, pools, id, &mut losses),
+        Format::Terraform => terraform::write(out, parts, losses),
+        Format::Ansible => ansible::write(out, parts, losses),
+        Format::Own { id, .. } => {
+            let mut own = parts.iter().flat_map(|part| part.subject.document.kind.own_formats);
+            if let Some(format) = own.find(|format| format.id == id) {
+                (format.write)(out, parts, losses);
+            }
+        }
         Format::Poolsmith => {
-            for (index, (pool, _)) in pools.iter().enumerate() {
+            for (index, part) in parts.iter().enumerate() {
                 if index > 0 {
                     out.push(0, "---", None);
                 }
-                yaml::write(&mut out, 0, &poolsmith(pool.document), yaml::Dialect::Plain);
+                yaml::write(out, 0, &poolsmith(part.subject.document), yaml::Dialect::Plain);
             }
         }
         Format::Api => {
-            let mut bodies: Vec<_> = pools.iter().map(|(pool, _)| api(pool.document, &mut losses)).collect();
+            let mut bodies: Vec<_> = parts.iter().map(|part| api(part, losses)).collect();
             let whole = if bodies.len() == 1 { bodies.remove(0) } else { Node::List(bodies) };
-            json::write(&mut out, 0, "", &whole, "", None);
+            json::write(out, 0, "", &whole, "", None);
         }
     }
-    Export { text: out.text, fields: out.fields, losses }
 }
 
 fn poolsmith(document: &Document) -> Vec<Entry> {
     let (file, root) = (document.to_json(), &document.kind.schema().root);
-    let keys = [&["apiVersion", "kind"][..], &ENVELOPE_KEYS, &["spec", "waive", "carried"]].concat();
+    let envelope = document.kind.envelope_keys();
+    let keys = [&["apiVersion", "kind"][..], envelope, &["spec", "waive", "carried"]].concat();
     let entry = |key: &str| {
-        let schema = if key == "spec" { Some(root) } else { root.child(key).filter(|_| ENVELOPE_KEYS.contains(&key)) };
+        let schema = if key == "spec" { Some(root) } else { root.child(key).filter(|_| envelope.contains(&key)) };
         Some(Entry { field: schema.and_then(|node| node.field), ..Entry::new(key, Node::of(file.get(key)?, schema)) })
     };
     keys.into_iter().filter_map(entry).collect()
 }
 
-fn api(document: &Document, losses: &mut Vec<Loss>) -> Node {
-    for (path, unresolved) in
-        Unresolved::all(&document.values).into_iter().filter(|(path, _)| !path.starts_with(&"target".into()))
-    {
-        losses.push(Loss { path, reason: format!("JSON has no way to say {unresolved}.") });
-    }
-    losses.extend(super::mapping::carried_losses(document));
-    let (mut body, spec_at) = document.kind.api.write(document);
+/// The create request, for a format that has no variables: each is spelled `${NAME}`, and counts as lost.
+pub(super) fn plain_body(part: &Part, format: &str, losses: &mut Vec<Loss>) -> (Value, Path) {
+    let document = part.subject.document;
+    let open = Unresolved::all(&document.values).into_iter().filter(|(path, _)| !path.starts_with(&"target".into()));
+    let lost = open.map(|(path, open)| Loss { path, reason: format!("{format} has no way to say {open}.") });
+    part.report(lost.chain(super::mapping::carried_losses(document)).collect(), losses);
+    let (mut body, spec_at) = (document.kind.api_body)(document);
     each_leaf(&mut body, &mut |leaf| {
         if let Some(Unresolved { syntax, text }) = Unresolved::of(leaf) {
             *leaf = if syntax == Syntax::Variables { text.into() } else { format!("${{{text}}}").into() };
         }
     });
+    (body, spec_at)
+}
+
+fn api(part: &Part, losses: &mut Vec<Loss>) -> Node {
+    let (document, (body, spec_at)) = (part.subject.document, plain_body(part, "JSON", losses));
     let mut node = Node::of(&body, None);
     if let Some(spec) = spec_at.get(&body).filter(|spec| matches!(spec, Value::Object(_))) {
         let ordered = Node::of(spec, Some(&document.kind.schema().root));

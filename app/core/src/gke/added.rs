@@ -45,7 +45,7 @@ fn is_added_label(key: &str) -> bool {
     key.starts_with("sandbox.gke.io/") || key == "cloud.google.com/gke-queued"
 }
 
-fn is_added_resource_label(key: &str) -> bool {
+pub fn is_added_resource_label(key: &str) -> bool {
     key.starts_with("goog-gke-") || key.starts_with("goog-k8s-")
 }
 

@@ -4,39 +4,42 @@ use super::fields::*;
 use super::names::segment_after;
 use crate::document::{Document, InputError, Path, Syntax, Unresolved};
 use crate::field::{Field, Type, View};
-use crate::kind::{ApiBody, Found};
+use crate::kind::Found;
 use serde_json::{Map, Value, json};
 
-pub struct Api;
-
-impl ApiBody for Api {
-    fn read(&self, body: &Value) -> Result<Vec<Found>, InputError> {
-        if let Some(key) = ["nodePool", "node_pool"].into_iter().find(|key| body.get(key).is_some()) {
-            let mut found = found(&body[key], key.into(), body["parent"].as_str())?;
-            found.origins.push(("target".into(), "parent".into()));
-            return Ok(vec![found]);
-        }
-        // A cluster has `nodePools` too, and a name.
-        if let Some(pools) = body["nodePools"].as_array().filter(|_| body.get("name").is_none()) {
-            let list = Path::from("nodePools");
-            return pools.iter().enumerate().map(|(index, pool)| found(pool, list.index(index), None)).collect();
-        }
-        let linked = body["selfLink"].as_str().is_some_and(|link| link.contains("/nodePools/"));
-        let sized = ["initialNodeCount", "autoscaling", "instanceGroupUrls"].iter().any(|key| body.get(key).is_some());
-        let is_pool = linked || (body["config"].is_object() && (sized || body["config"].get("machineType").is_some()));
-        is_pool.then(|| found(body, Path::default(), None)).into_iter().collect()
+pub fn read(body: &Value) -> Result<Vec<Found>, InputError> {
+    if let Some(key) = ["nodePool", "node_pool"].into_iter().find(|key| body.get(key).is_some()) {
+        let mut found = found(&body[key], key.into(), body["parent"].as_str())?;
+        found.origins.push(("target".into(), "parent".into()));
+        return Ok(vec![found]);
     }
+    // A cluster has `nodePools` too, and a name.
+    if let Some(pools) = body["nodePools"].as_array().filter(|_| body.get("name").is_none()) {
+        let list = Path::from("nodePools");
+        return pools.iter().enumerate().map(|(index, pool)| found(pool, list.index(index), None)).collect();
+    }
+    let linked = body["selfLink"].as_str().is_some_and(|link| link.contains("/nodePools/"));
+    let sized = ["initialNodeCount", "autoscaling", "instanceGroupUrls"].iter().any(|key| body.get(key).is_some());
+    let is_pool = linked || (body["config"].is_object() && (sized || body["config"].get("machineType").is_some()));
+    is_pool.then(|| found(body, Path::default(), None)).into_iter().collect()
+}
 
-    fn write(&self, document: &Document) -> (Value, Path) {
-        let part = |field: &Field| match document.view().given_value(field) {
-            Some(Value::String(text)) => text.clone(),
-            given => match given.and_then(Unresolved::of) {
-                Some(Unresolved { syntax: Syntax::Variables, text }) => text.to_owned(),
-                _ => format!("${{{}}}", field.path.trim_start_matches("target.")),
-            },
-        };
-        let parent = format!("projects/{}/locations/{}/clusters/{}", part(&PROJECT), part(&LOCATION), part(&CLUSTER));
-        (json!({ "parent": parent, "nodePool": node_pool(document) }), "nodePool".into())
+pub fn body(document: &Document) -> (Value, Path) {
+    let parent = format!("{}/clusters/{}", location_path(document), target_part(document, &CLUSTER));
+    (json!({ "parent": parent, "nodePool": node_pool(document) }), "nodePool".into())
+}
+
+pub(super) fn location_path(document: &Document) -> String {
+    format!("projects/{}/locations/{}", target_part(document, &PROJECT), target_part(document, &LOCATION))
+}
+
+fn target_part(document: &Document, field: &Field) -> String {
+    match document.view().given_value(field) {
+        Some(Value::String(text)) => text.clone(),
+        given => match given.and_then(Unresolved::of) {
+            Some(Unresolved { syntax: Syntax::Variables, text }) => text.to_owned(),
+            _ => format!("${{{}}}", field.path.trim_start_matches("target.")),
+        },
     }
 }
 
@@ -69,7 +72,7 @@ pub fn live_pool(pool: &Value, parent: &str) -> Result<Document, InputError> {
     Document::from_live(&super::NODE_POOL, found(pool, Path::default(), Some(parent))?.values)
 }
 
-fn found(pool: &Value, at: Path, parent: Option<&str>) -> Result<Found, InputError> {
+pub(super) fn found(pool: &Value, at: Path, parent: Option<&str>) -> Result<Found, InputError> {
     if !pool.is_object() {
         return Err(InputError::on(at, "A node pool must be a map of fields."));
     }

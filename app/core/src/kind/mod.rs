@@ -4,12 +4,15 @@
 mod parts;
 mod preset;
 
-pub use parts::{Advisor, ApiBody, Found, Planner, Work};
+pub use parts::{Advisor, Found, Planner, Work};
 pub use preset::Preset;
 
-use crate::field::{Editor, Field, Schema, Section};
+use crate::document::{Document, Path};
+use crate::field::{Editor, Field, Schema, Section, Type};
 use crate::format::{Ansible, OwnFormat, Terraform};
 use crate::rule::Rule;
+use crate::whole::Holder;
+use serde_json::Value;
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -20,9 +23,20 @@ pub fn named(name: &str) -> Option<&'static Kind> {
     ALL.iter().copied().find(|kind| crate::document::same_name(kind.name, name))
 }
 
+pub fn at_level(level: Level) -> impl Iterator<Item = &'static Kind> {
+    ALL.iter().copied().filter(move |kind| kind.level == level)
+}
+
 /// The node pool kind of a cloud.
 pub fn of_cloud(id: &str) -> Option<&'static Kind> {
-    ALL.iter().copied().find(|kind| kind.cloud.id == id)
+    at_level(Level::Pool).find(|kind| kind.cloud.id == id)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Pool,
+    Cluster,
+    Deployment,
 }
 
 pub struct Cloud {
@@ -38,6 +52,9 @@ pub struct Kind {
     /// `AksNodePool`
     pub name: &'static str,
     pub cloud: Cloud,
+    pub level: Level,
+    /// What people must know wherever the kind appears.
+    pub notice: Option<&'static str>,
     /// In the order of the form. They declare `name` and `target.*` too, and `options.*` for
     /// what only Poolsmith reads (a region for estimates, a compliance level).
     pub sections: &'static [&'static Section],
@@ -49,11 +66,14 @@ pub struct Kind {
     pub deletion_rules: &'static [Rule],
     /// The first is the form's starting point.
     pub presets: &'static [Preset],
-    pub api: &'static dyn ApiBody,
+    /// The create request of [`Document::api_spec`], and the path of the spec in it.
+    pub api_body: fn(&Document) -> (Value, Path),
     pub planner: &'static dyn Planner,
     pub advisor: &'static dyn Advisor,
-    pub terraform: Terraform,
-    pub ansible: Ansible,
+    /// For every kind but a pool.
+    pub holder: Option<&'static dyn Holder>,
+    pub terraform: Option<Terraform>,
+    pub ansible: Option<Ansible>,
     pub own_formats: &'static [OwnFormat],
     /// Always `OnceLock::new()`.
     pub schema: OnceLock<Schema>,
@@ -70,6 +90,26 @@ impl Kind {
 
     pub fn machine_field(&self) -> Option<&'static Field> {
         self.schema().fields_in(None).find(|field| field.editor == Editor::Machine)
+    }
+
+    pub fn noun(&self) -> &'static str {
+        match self.level {
+            Level::Pool => "pool",
+            Level::Cluster => "cluster",
+            Level::Deployment => "deployment",
+        }
+    }
+
+    /// A cluster's list of pools, and their kind.
+    pub fn pool_list(&self) -> Option<(&'static Field, &'static Self)> {
+        self.holder?;
+        let lists = self.schema().fields_in(None).filter(|field| field.value_type == Type::Records);
+        lists.into_iter().find_map(|field| Some((field, field.holds?.kind)))
+    }
+
+    /// The keys of [`Document::values`] that are not part of the spec. An API may have `options` of its own.
+    pub fn envelope_keys(&self) -> &'static [&'static str] {
+        if self.schema().spec_has_options { &["name", "target"] } else { &["name", "target", "options"] }
     }
 
     pub fn all_rules(&self) -> impl Iterator<Item = &'static Rule> {

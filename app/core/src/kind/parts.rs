@@ -1,20 +1,11 @@
 //! The behaviour of a kind that field declarations cannot express.
 
-use crate::document::{Document, Edit, InputError, Path};
+use crate::document::{Document, Edit, Path};
 use crate::estimate::{Estimate, MachineOption, Scheduling, Workload};
 use crate::field::Field;
 use crate::plan::{Change, Step};
 use crate::rule::{Context, Subject};
 use serde_json::Value;
-
-/// The cloud's own JSON: request bodies, replies, what its CLI prints, and its templates.
-pub trait ApiBody: Sync {
-    /// The resources in a value, or none if it is not of this kind. The items of a top-level list are offered one by one.
-    fn read(&self, body: &Value) -> Result<Vec<Found>, InputError>;
-
-    /// The create request of [`Document::api_spec`], and the path of the spec in it.
-    fn write(&self, document: &Document) -> (Value, Path);
-}
 
 /// A resource within a file.
 #[derive(Default)]
@@ -53,16 +44,20 @@ pub trait Planner: Sync {
     fn prepare_copy(&self, _copy: &mut Document) {}
 }
 
-/// What helps a person choose.
+/// What helps a person choose. Only a pool has machines.
 pub trait Advisor: Sync {
     /// Runs on every keystroke, and once for each machine when sizing.
     fn estimate(&self, pool: &Subject) -> Estimate;
 
     /// Every machine for the picker, with the unavailable ones.
-    fn machines(&self, pool: &Subject) -> Vec<MachineOption>;
+    fn machines(&self, _pool: &Subject) -> Vec<MachineOption> {
+        Vec::new()
+    }
 
     /// The fields that [`Self::machines`] reads, so that the picker is rebuilt only when they change.
-    fn machine_inputs(&self) -> &'static [&'static Field];
+    fn machine_inputs(&self) -> &'static [&'static Field] {
+        &[]
+    }
 
     /// The candidates for a workload. A cloud with flexible shapes offers several sizes of each.
     fn machines_for(&self, pool: &Subject, _workload: &Workload) -> Vec<MachineOption> {
@@ -70,11 +65,17 @@ pub trait Advisor: Sync {
     }
 
     /// Makes the pool run from `min` to `max` nodes in all.
-    fn scale(&self, pool: &Subject, min: i64, max: i64) -> Vec<Edit>;
+    fn scale(&self, _pool: &Subject, _min: i64, _max: i64) -> Vec<Edit> {
+        Vec::new()
+    }
 
     /// The label that selects the pool, and all its taints, the cloud's own included.
-    fn scheduling(&self, pool: &Subject) -> Scheduling;
+    fn scheduling(&self, _pool: &Subject) -> Scheduling {
+        Scheduling::default()
+    }
 
     /// A few words each about a live cluster: its region, version and network.
-    fn describe_cluster(&self, context: &Context) -> Vec<String>;
+    fn describe_cluster(&self, _context: &Context) -> Vec<String> {
+        Vec::new()
+    }
 }

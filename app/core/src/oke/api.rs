@@ -2,28 +2,34 @@
 
 use super::ocid::Ocid;
 use crate::document::{Document, InputError, Path, is_blank, same_name};
-use crate::kind::{ApiBody, Found};
+use crate::kind::Found;
 use serde_json::{Map, Value};
 
 const TARGET: [&str; 2] = ["compartmentId", "clusterId"];
 
-pub struct OkeBody;
+pub fn read(body: &Value) -> Result<Vec<Found>, InputError> {
+    read_each(body, found)
+}
 
-impl ApiBody for OkeBody {
-    fn read(&self, body: &Value) -> Result<Vec<Found>, InputError> {
-        let data = Path::from("data");
-        Ok(match &body["data"] {
-            Value::Array(pools) => {
-                pools.iter().enumerate().filter_map(|(index, pool)| found(pool, &data.index(index))).collect()
-            }
-            pool @ Value::Object(_) => found(pool, &data).into_iter().collect(),
-            _ => found(body, &Path::default()).into_iter().collect(),
-        })
-    }
+/// The CLI wraps a resource, or a list of them, in `data`.
+pub(super) fn read_each(body: &Value, found: fn(&Value, &Path) -> Option<Found>) -> Result<Vec<Found>, InputError> {
+    let data = Path::from("data");
+    Ok(match &body["data"] {
+        Value::Array(pools) => {
+            pools.iter().enumerate().filter_map(|(index, pool)| found(pool, &data.index(index))).collect()
+        }
+        pool @ Value::Object(_) => found(pool, &data).into_iter().collect(),
+        _ => found(body, &Path::default()).into_iter().collect(),
+    })
+}
 
-    fn write(&self, document: &Document) -> (Value, Path) {
-        (create_body(document), Path::default())
-    }
+pub fn body(document: &Document) -> (Value, Path) {
+    (create_body(document), Path::default())
+}
+
+/// A pool as OKE returns it.
+pub fn live_pool(reply: &Value) -> Option<Document> {
+    Document::from_live(&super::NODE_POOL, found(reply, &Path::default())?.values).ok()
 }
 
 pub fn create_body(document: &Document) -> Value {
@@ -37,7 +43,7 @@ pub fn create_body(document: &Document) -> Value {
     body
 }
 
-fn take(pool: &mut Map<String, Value>, name: &str) -> Option<(String, Value)> {
+pub(super) fn take(pool: &mut Map<String, Value>, name: &str) -> Option<(String, Value)> {
     let key = pool.keys().find(|key| same_name(key, name))?.clone();
     pool.remove_entry(&key)
 }
@@ -99,7 +105,7 @@ fn found(body: &Value, at: &Path) -> Option<Found> {
 }
 
 /// A reply spells out every empty setting. An empty tag or label value is a value, and stays.
-fn drop_blanks(value: &mut Value) {
+pub(super) fn drop_blanks(value: &mut Value) {
     match value {
         Value::Object(entries) => entries.retain(|key, inner| {
             if !["freeformTags", "definedTags", "nodeMetadata", "initialNodeLabels"]

@@ -32,6 +32,7 @@ pub fn estimate(pool: &Subject) -> Estimate {
             (range.most_nodes().map_or(i64::MAX, |most| most.saturating_sub(range.nodes)), -range.per_node)
         }),
         quotas: quotas(pool),
+        whole: None,
     }
 }
 

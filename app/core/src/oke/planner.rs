@@ -61,7 +61,7 @@ fn update(before: &Document, after: &Document, changes: &[Change]) -> Vec<Step> 
     vec![put(title(&others) + ", with cycling off", body).making(&others), cycle.making(&of_cycling)]
 }
 
-fn title(changes: &[Change]) -> String {
+pub(super) fn title(changes: &[Change]) -> String {
     let mut labels: Vec<_> = changes.iter().map(|change| change.label.as_str()).collect();
     labels.dedup();
     format!("Update {}", listed(&labels, "and"))
@@ -103,7 +103,7 @@ fn update_body(after: &Document, changes: &[Change]) -> Value {
 }
 
 /// The API ignores null, so a value is removed by sending an empty one.
-fn cleared(after: &Document, change: &Change, unit: &Path) -> Value {
+pub(super) fn cleared(after: &Document, change: &Change, unit: &Path) -> Value {
     let field: Option<&Field> = after.kind.schema().field_at(&change.path);
     let empty = match field.map(|field| (field.value_type, after.view().default_of(field))) {
         Some((_, Some(default))) => default.into(),

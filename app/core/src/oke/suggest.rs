@@ -12,7 +12,7 @@ fn unless(suggestion: Suggestion, why_not: Option<&str>) -> Suggestion {
     Suggestion { unavailable: why_not.map(str::to_owned), ..suggestion }
 }
 
-fn by_name(resources: &[Value]) -> Vec<Suggestion> {
+pub fn by_name(resources: &[Value]) -> Vec<Suggestion> {
     let named = |resource: &Value| {
         let id = resource["id"].as_str()?;
         Some(Suggestion::new(id, resource["displayName"].as_str().or(resource["name"].as_str()).unwrap_or(id)))
@@ -95,7 +95,7 @@ pub fn domains(pool: &Subject) -> Vec<Suggestion> {
     context::domains(pool).into_iter().map(suggest).collect()
 }
 
-fn subnets(pool: &Subject, why_not: &dyn Fn(&str, &Value) -> Option<&'static str>) -> Vec<Suggestion> {
+pub fn subnets(pool: &Subject, why_not: &dyn Fn(&str, &Value) -> Option<&'static str>) -> Vec<Suggestion> {
     let suggest = |subnet: &Value| {
         let id = subnet["id"].as_str()?;
         Some(unless(Suggestion::new(id, context::subnet_label(pool, id)), why_not(id, subnet)))

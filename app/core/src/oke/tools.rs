@@ -5,20 +5,25 @@ use super::fields::*;
 use super::ocid::Ocid;
 use crate::document::{Path, Unresolved, is_blank};
 use crate::field::{Key, NestedMap};
-use crate::format::{Ansible, Hooks, Reading, Terraform, Writing};
+use crate::format::{Ansible, Hooks, Provider, Reading, Terraform, Writing};
 use serde_json::{Map, Value};
+
+pub const PROVIDER: &Provider = &Provider { source: "oracle/oci", version: "~> 8.3", settings: &[] };
 
 pub const TERRAFORM: Terraform = Terraform {
     resource: "oci_containerengine_node_pool",
-    provider: "oracle/oci",
-    provider_version: "~> 8.3",
-    provider_settings: &[],
-    import_id: |_, identity| Some(identity.to_owned()),
-    hooks: Hooks { renamed: &[], write: write_terraform, read: read_terraform },
+    provider: PROVIDER,
+    import_id: |_, identity| Ocid::parse(identity).map(|_| identity.to_owned()),
+    pool_target: &[],
+    write: write_terraform,
 };
 
-pub const ANSIBLE: Ansible = Ansible {
-    module: "oracle.oci.oci_container_engine_node_pool",
+pub const TERRAFORM_HOOKS: Hooks = Hooks { renamed: &[], ignored: &[], read: read_terraform };
+
+pub const ANSIBLE: Ansible = Ansible { module: "oracle.oci.oci_container_engine_node_pool", write: write_ansible };
+
+pub const ANSIBLE_HOOKS: Hooks = Hooks {
+    renamed: &[],
     ignored: &[
         "api_user",
         "api_user_fingerprint",
@@ -38,7 +43,7 @@ pub const ANSIBLE: Ansible = Ansible {
         "wait",
         "wait_timeout",
     ],
-    hooks: Hooks { renamed: &[], write: write_ansible, read: read_either },
+    read: read_either,
 };
 
 const DEFINED_TAGS: [(&Key<NestedMap>, &str); 2] =
@@ -68,9 +73,10 @@ pub fn nest_tags(flat: &Value) -> Value {
     nested
 }
 
-fn write_terraform(out: &mut Writing) {
+/// What a pool and a cluster share: their fields of defined tags, and the region.
+pub fn write_common(out: &mut Writing, fields: &[(&'static Key<NestedMap>, &str)]) {
     let mut ignored = Vec::new();
-    for (field, name) in DEFINED_TAGS {
+    for (field, name) in fields.iter().copied() {
         if let Some(tags) = out.pool.given_value(field) {
             out.set(name, flatten_tags(tags), field);
             let name = name.replace('.', "[0].");
@@ -82,15 +88,19 @@ fn write_terraform(out: &mut Writing) {
         let lines: String = ignored.iter().map(|tag| format!("      {tag},\n")).collect();
         out.set_code("lifecycle.ignore_changes", &format!("[\n{lines}    ]"));
     }
-    keep_empty_labels(out);
-    // The provider refuses the deprecated name beside its successor, where the API ignores it.
-    if out.has("node_source_details") {
-        out.remove("node_image_name");
-    }
     if let Some(region) =
         out.pool.known(&REGION).filter(|region| region.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-'))
     {
         out.comment(format!("The provider's region must be {region}."));
+    }
+}
+
+fn write_terraform(out: &mut Writing) {
+    write_common(out, &DEFINED_TAGS);
+    keep_empty_labels(out);
+    // The provider refuses the deprecated name beside its successor, where the API ignores it.
+    if out.has("node_source_details") {
+        out.remove("node_image_name");
     }
 }
 
@@ -107,12 +117,16 @@ fn keep_empty_labels(out: &mut Writing) {
     }
 }
 
-fn read_terraform(input: &mut Reading) {
-    for (field, name) in DEFINED_TAGS {
+pub fn read_defined_tags(input: &mut Reading, fields: &[(&Key<NestedMap>, &str)]) {
+    for (field, name) in fields.iter().copied() {
         if let Some(tags) = input.get(name).filter(|tags| !is_blank(tags)) {
             input.set(field, nest_tags(&tags), name);
         }
     }
+}
+
+fn read_terraform(input: &mut Reading) {
+    read_defined_tags(input, &DEFINED_TAGS);
     if input.from_state {
         drop_computed(input);
     } else {

@@ -1,8 +1,9 @@
 //! The changes between two complete documents, with defaults filled in.
 
-use super::Impact;
+use super::{Impact, inside, keyed};
 use crate::document::{Document, Path, Syntax, Unresolved, is_blank};
 use crate::field::{Fallback, Field, Node, Type, View, same_items};
+use crate::whole;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -73,16 +74,29 @@ pub fn steady_values(live: &Document) -> Value {
         .schema()
         .fields_in(None)
         .filter(|field| field.moved_by_cloud.is_some_and(|moved| moved(&live.view())));
-    live.edited(&moved.map(crate::document::Edit::remove).collect::<Vec<_>>()).values
+    let mut steady = live.edited(&moved.map(crate::document::Edit::remove).collect::<Vec<_>>());
+    whole::pools(live).iter().for_each(|pool| pool.at.set(&mut steady.values, steady_values(&pool.document)));
+    steady.values
 }
 
 /// What a new pool is given, as changes from nothing.
 pub(super) fn given(document: &Document) -> Vec<Change> {
-    let (schema, view) = (document.kind.schema(), document.view());
+    let respelled = document.kind.holder.map(|_| document.stripped().without_literal_secrets());
+    let document = respelled.as_ref().unwrap_or(document);
     let set = |path: Path, label: &str, value: &Value| change(path, label, Value::Null, value.clone(), Impact::InPlace);
-    let fields = schema.fields_in(None).filter(|field| field.in_spec());
-    let mut changes: Vec<_> =
-        fields.filter_map(|field| Some(set(field.into(), field.label, view.given_value(field)?))).collect();
+    let mut changes = Vec::new();
+    for field in document.kind.schema().fields_in(None).filter(|field| field.in_spec()) {
+        match document.view().given_value(field) {
+            Some(_) if inside::is_pool_list(field) => {
+                changes.extend(whole::pools(document).iter().flat_map(inside::added))
+            }
+            Some(value) if field.keyed => {
+                let items = keyed::differing_parts(field, &Value::Null, value);
+                changes.extend(items.into_iter().map(|(path, _, item)| set(path, field.label, &item)));
+            }
+            given => changes.extend(given.map(|value| set(field.into(), field.label, value))),
+        }
+    }
     for path in undeclared_paths(&[document]) {
         let value = path.get(&document.values).filter(|value| !is_blank(value));
         changes.extend(
@@ -101,7 +115,9 @@ pub fn unmet(live: &Document, wanted: &Document, paths: &[Path]) -> Vec<Change> 
     let wanted_here = |change: &Change| paths.iter().any(|path| change.path.starts_with(path));
     from_live(live, wanted)
         .into_iter()
-        .filter(|change| wanted_here(change) && !is_moved_by_cloud(change, live) && !unknowable(change))
+        .filter(|change| {
+            wanted_here(change) && !is_moved_by_cloud(change, pools_as(wanted, live)) && !unknowable(change)
+        })
         .collect()
 }
 
@@ -110,9 +126,20 @@ pub fn drift(applied: &Document, live: &Document) -> Vec<Change> {
     from_live(applied, live).into_iter().filter(|change| !is_moved_by_cloud(change, live)).collect()
 }
 
+/// The index of a pool in a change's path is that of the later document.
+fn pools_as<'a>(wanted: &'a Document, live: &'a Document) -> &'a Document {
+    if live.kind.holder.is_some() { wanted } else { live }
+}
+
 fn is_moved_by_cloud(change: &Change, live: &Document) -> bool {
-    let field = live.kind.schema().control_for(&change.path);
-    field.and_then(|field| field.moved_by_cloud).is_some_and(|moved| moved(&live.view()))
+    let along = live.kind.schema().fields_along(&change.path);
+    let (field, holder) = match along.as_slice() {
+        [list, field, ..] if inside::is_pool_list(list) => {
+            (Some(field), Path(change.path.0.iter().take(2).cloned().collect()).get(&live.values))
+        }
+        _ => (along.first(), Some(&live.values)),
+    };
+    field.and_then(|field| field.moved_by_cloud).zip(holder).is_some_and(|(moved, holder)| moved(&View::new(holder)))
 }
 
 fn contains(whole: &Value, part: &Value) -> bool {
@@ -122,22 +149,21 @@ fn contains(whole: &Value, part: &Value) -> bool {
     }
 }
 
-fn change(path: Path, label: &str, before: Value, after: Value, impact: Impact) -> Change {
+pub(super) fn change(path: Path, label: &str, before: Value, after: Value, impact: Impact) -> Change {
     Change { path, label: label.to_owned(), before, after, impact, terraform_replaces: false }
 }
 
 /// `old_is_live`: its values are facts, so setting one that it lacks is a change even if the cloud chooses it.
-fn compare(old: &Document, new: &Document, old_is_live: bool) -> Diff {
-    let stripped = |document: &Document| {
-        let mut values = document.values.clone();
-        document.kind.planner.strip_added(&mut values);
-        values
-    };
-    let (schema, old_values, new_values) = (new.kind.schema(), stripped(old), stripped(new));
-    let (before, after) = (View::new(&old_values), View::new(&new_values));
+pub(super) fn compare(old: &Document, new: &Document, old_is_live: bool) -> Diff {
+    let (schema, old, new) = (new.kind.schema(), &old.stripped(), &new.stripped());
+    let (before, after) = (old.view(), new.view());
     let mut found = Diff::default();
     for field in schema.fields_in(None).filter(|field| field.in_spec()) {
         if before.given_value(field).is_none() && after.given_value(field).is_none() {
+            continue;
+        }
+        if inside::is_pool_list(field) {
+            inside::compare_pools(field, old, new, old_is_live, &mut found);
             continue;
         }
         let (was, is) =
@@ -147,7 +173,7 @@ fn compare(old: &Document, new: &Document, old_is_live: bool) -> Diff {
         }
         let chosen =
             matches!(field.default, Fallback::CloudChosen(_)) && (is.is_null() || (was.is_null() && !old_is_live));
-        if chosen || is_open(&was) || is_open(&is) {
+        if chosen || field.unreported || is_open(&was) || is_open(&is) {
             found.not_compared.push(field.into());
             continue;
         }
@@ -161,7 +187,7 @@ fn compare(old: &Document, new: &Document, old_is_live: bool) -> Diff {
     }
     for path in undeclared_paths(&[old, new]) {
         let at = |values| path.get(values).filter(|value| !is_blank(value)).cloned().unwrap_or_default();
-        let (was, is) = (at(&old_values), at(&new_values));
+        let (was, is) = (at(&old.values), at(&new.values));
         if is_open(&was) || is_open(&is) {
             found.not_compared.push(path);
         } else if was != is {
@@ -177,6 +203,9 @@ fn is_open(value: &Value) -> bool {
 }
 
 fn differing_parts(field: &Field, was: Value, is: Value) -> Vec<(Path, Value, Value)> {
+    if field.keyed {
+        return keyed::differing_parts(field, &was, &is);
+    }
     let is_map = |value: &Value| value.is_null() || (value.is_object() && Unresolved::of(value).is_none());
     if field.value_type != Type::Map || !is_map(&was) || !is_map(&is) {
         return vec![(field.into(), was, is)];
@@ -221,7 +250,7 @@ fn undeclared_paths(documents: &[&Document]) -> Vec<Path> {
     for document in documents {
         let schema = document.kind.schema();
         schema.each_undeclared(&document.values, &mut |path, _, _, _| {
-            let in_envelope = crate::document::ENVELOPE_KEYS.iter().any(|key| path.starts_with(&(*key).into()));
+            let in_envelope = document.kind.envelope_keys().iter().any(|key| path.starts_with(&(*key).into()));
             if !in_envelope && schema.field_at(&path).is_none() && seen.insert(path.to_string()) {
                 paths.push(path);
             }

@@ -1,5 +1,7 @@
 //! What a change does to running nodes.
 
+use crate::document::Path;
+use crate::kind::{Kind, Level};
 use serde::{Deserialize, Serialize};
 
 /// From the mildest to the worst.
@@ -17,6 +19,16 @@ pub enum Impact {
 }
 
 impl Impact {
+    /// As [`Self::label`], for a change to this field. A cluster is never replaced.
+    pub fn label_at(self, kind: &Kind, path: &Path) -> &'static str {
+        let in_a_pool = kind.schema().control_for(path).is_some_and(|field| field.holds.is_some());
+        if self == Self::Replaces && kind.level != Level::Pool && !in_a_pool {
+            "needs a new cluster"
+        } else {
+            self.label()
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::InPlace => "in place",

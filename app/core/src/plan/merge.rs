@@ -8,8 +8,12 @@ use serde_json::{Map, Value};
 pub fn merge(live: Option<&Document>, document: &Document) -> Document {
     let mut effective = document.clone();
     if let Some(live) = live {
+        // A cluster has older spellings of settings that the live one has in the new.
+        let respelled = document.kind.holder.map(|_| document.stripped());
+        let document = respelled.as_ref().unwrap_or(document);
         effective.values = live.values.clone();
         overlay(&mut effective.values, &document.values, &document.kind.schema().root);
+        effective.edit(super::inside::merged_pools(live, document).as_slice());
         let moved =
             document.kind.schema().fields_in(None).filter(|field| {
                 field.moved_by_cloud.is_some_and(|moved| moved(&live.view()) && moved(&effective.view()))

@@ -2,21 +2,25 @@
 
 mod diff;
 mod impact;
+mod inside;
+mod keyed;
 mod merge;
 
 pub use diff::{Change, Diff, diff, drift, steady_values, unmet};
 pub use impact::Impact;
+pub use inside::{is_of_a_pool, pools_named};
 pub use merge::{edits_between, merge};
 
 use crate::document::{Document, Edit, Path, Syntax, Unresolved, Waiver};
 use crate::estimate::Estimate;
-use crate::kind::Work;
+use crate::kind::{Level, Work};
 use crate::rule::{self, Facts, Finding, Report, Severity, Subject};
 use crate::text::{counted, listed, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub const NEEDS_SUCCESSOR: &str = "plan/needs-successor";
+pub const NEEDS_NEW_CLUSTER: &str = "plan/needs-new-cluster";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -44,6 +48,9 @@ pub struct Step {
     pub body: Value,
     /// The changes that an update step makes. Once they read back, the step is known to have happened.
     pub paths: Vec<Path>,
+    /// It is a cluster's step that addresses one of its pools, and `paths` are that pool's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub member: bool,
 }
 
 impl Step {
@@ -55,6 +62,7 @@ impl Step {
             call: call.to_owned(),
             body,
             paths: Vec::new(),
+            member: false,
         }
     }
 
@@ -97,6 +105,14 @@ impl Plan {
         let (running, wanted) =
             (before.as_ref().map(|it| it.now), after.as_ref().map(|it| it.now.min(it.max).max(it.min)));
         let (headline, detail) = match (self.action, self.impact()) {
+            _ if self.effective.kind.level == Level::Deployment => {
+                ("Unknown".to_owned(), "Deployment Manager decides what becomes of each resource")
+            }
+            (Action::Delete, _) if self.effective.kind.level == Level::Cluster => {
+                let pools = pools_named(&self.effective).map_or("it has no pool".to_owned(), |it| format!("with {it}"));
+                return (format!("Removes {}", count(running)), pools);
+            }
+            (Action::Update, Some(Impact::Replaces)) => ("Refused".to_owned(), "the cloud cannot make this change"),
             (Action::Create, _) => (format!("Adds {}", count(wanted)), "no running node is touched"),
             (Action::Delete, _) => (format!("Removes {}", count(running)), "their pods must fit elsewhere"),
             (Action::Replace, _) => (format!("Replaces {}", count(running)), "the old ones go once a person confirms"),
@@ -123,14 +139,21 @@ impl Plan {
         (self.action == Action::Replace).then(|| self.effective.name())
     }
 
-    /// An error, if the pool must be replaced and no other name is given.
+    /// An error, if the pool must be replaced and no other name is given. A cluster is never replaced.
     pub fn missing_successor(&self) -> Option<Finding> {
         let fixed: Vec<_> = self.changes.iter().filter(|change| change.impact == Impact::Replaces).collect();
-        let first = fixed.first().filter(|_| self.successor() == Some(self.name()))?;
+        let (first, is_pool) = (fixed.first()?, self.effective.kind.level == Level::Pool);
+        let (rule, noun, detail) = match is_pool {
+            true if self.successor() != Some(self.name()) => return None,
+            true => (NEEDS_SUCCESSOR, "pool", "Name a successor to take its place."),
+            false if fixed.iter().all(|change| is_of_a_pool(&self.effective, change)) => {
+                (NEEDS_SUCCESSOR, "pool", "Change that pool by itself, and name a successor to take its place.")
+            }
+            false => (NEEDS_NEW_CLUSTER, "cluster", "It would take a new cluster. Build one, and move the workloads."),
+        };
         let labels: Vec<_> = fixed.iter().map(|change| change.label.as_str()).collect();
-        let title = format!("The cloud cannot change {} on a live pool.", listed(&labels, "or"));
-        let detail = "Name a successor to take its place.";
-        Some(Finding::new(NEEDS_SUCCESSOR, Severity::Error, first.path.clone(), &title, detail))
+        let title = format!("The cloud cannot change {} on a live {noun}.", listed(&labels, "or"));
+        Some(Finding::new(rule, Severity::Error, first.path.clone(), &title, detail))
     }
 
     /// An export must know the live pool, to spell out the removal of what Terraform would otherwise keep.
@@ -156,12 +179,23 @@ pub fn plan(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan
     let planner = document.kind.planner;
     plan.steps = match (&plan.live, plan.action) {
         _ if plan.report.has_errors() => Vec::new(),
-        (None, _) => planner.steps(&Work::Create(&plan.effective)),
+        (None, _) => {
+            let mut steps = planner.steps(&Work::Create(&plan.effective));
+            if document.kind.holder.is_some_and(|holder| !holder.is_created_with_pools()) {
+                steps.extend(inside::pool_steps(None, &plan.effective));
+            }
+            steps
+        }
         (Some(live), Action::Replace) => {
             [Work::Create(&plan.effective), Work::Delete(live)].iter().flat_map(|work| planner.steps(work)).collect()
         }
-        (Some(_), _) if plan.changes.is_empty() => Vec::new(),
-        (Some(before), _) => planner.steps(&Work::Update { before, after: &plan.effective, changes: &plan.changes }),
+        (Some(before), _) => {
+            let after = &plan.effective;
+            let changes: Vec<_> = plan.changes.iter().filter(|change| !is_of_a_pool(after, change)).cloned().collect();
+            let own = (!changes.is_empty()).then(|| planner.steps(&Work::Update { before, after, changes: &changes }));
+            // The control plane goes first, since no pool may be newer than it.
+            own.into_iter().flatten().chain(inside::pool_steps(Some(before), after)).collect()
+        }
     };
     plan
 }
@@ -173,6 +207,7 @@ pub fn preview(document: &Document, successor: Option<&str>, facts: &Facts) -> P
     let mut changes = facts.live.map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective));
     let action = match facts.live {
         None => Action::Create,
+        Some(_) if document.kind.level != Level::Pool => Action::Update,
         Some(_) if changes.iter().any(|change| change.impact == Impact::Replaces) => Action::Replace,
         Some(_) => Action::Update,
     };
@@ -231,14 +266,19 @@ fn blockers(document: &Document, plan: &Plan, facts: &Facts) -> Vec<Finding> {
             "plan/missing-target",
             field.into(),
             &format!("{} is required.", field.label),
-            "A plan needs to know the cluster.",
+            "A plan needs to know where it goes.",
         );
     }
     for (path, unresolved) in Unresolved::all(&plan.effective.values) {
-        if unresolved.syntax != Syntax::Hidden {
+        if !unresolved.is_withheld() {
             let detail = format!("Give a value for {}.", quoted(&unresolved.to_string()));
             block("plan/unresolved", path.clone(), &format!("{path} is not known yet."), &detail);
-        } else if path != Path::from(unresolved.text) || facts.live.is_none_or(|live| path.get(&live.values).is_none())
+        } else if unresolved.syntax == Syntax::Secret {
+            if document.kind.schema().field_at(&path).is_none_or(|field| !field.secret) {
+                block("plan/misplaced-secret", path.clone(), &format!("{path} cannot hold a secret."), "");
+            }
+        } else if !path.0.ends_with(&Path::from(unresolved.text).0)
+            || facts.live.is_none_or(|live| path.get(&live.values) != path.get(&plan.effective.values))
         {
             let detail = "Only the pool that it came from can keep it. Enter the value, or remove it.";
             block("plan/hidden-value", path.clone(), &format!("{path} is hidden."), detail);

@@ -1,7 +1,7 @@
 //! Runs rules, then applies waivers and policy.
 
 use super::{Facts, Finding, Findings, NotChecked, Report, Rule, SHARED, Severity, Skip, Subject, Waived};
-use crate::document::{Document, Syntax, Unresolved};
+use crate::document::{Document, Unresolved};
 use crate::text::shortened;
 
 /// Checks a complete document: for an update, the effective one.
@@ -12,7 +12,7 @@ pub fn check(document: &Document, facts: &Facts) -> Report {
         excuse_existing_faults(&mut report, document, live, facts);
     }
     for (path, unresolved) in Unresolved::all(&document.values) {
-        if unresolved.syntax != Syntax::Hidden && !path.starts_with(&"target".into()) {
+        if !unresolved.is_withheld() && !path.starts_with(&"target".into()) {
             let needs = format!("the value of {}", shortened(&unresolved.to_string(), 80));
             report.not_checked.push(NotChecked { rule: "field/unresolved".to_owned(), path: Some(path), needs });
         }
@@ -24,6 +24,7 @@ pub fn check(document: &Document, facts: &Facts) -> Report {
         }
     }
     report.findings.extend(facts.policies.iter().flat_map(|policy| policy.check(&subject)));
+    super::inside::check_members(&subject, &mut report);
     let (errors, warnings): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(Finding::is_error);
     Report { findings: [errors, warnings].concat(), ..report }
 }

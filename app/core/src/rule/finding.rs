@@ -1,6 +1,7 @@
 //! What checking a document gives.
 
 use crate::document::{Edit, Path};
+use crate::field::{Field, View};
 use serde::{Deserialize, Serialize};
 
 /// More than this from one rule would only bury the rest.
@@ -95,6 +96,17 @@ impl Findings {
     /// `title` says what is wrong. `detail` gives the user's values, and what would work.
     pub fn add(&mut self, path: impl Into<Path>, title: impl AsRef<str>, detail: impl AsRef<str>) -> &mut Finding {
         self.push(path.into(), title.as_ref(), detail.as_ref())
+    }
+
+    /// Reports each of `fields` that is given after an earlier one.
+    pub fn exclusive(&mut self, view: &View, fields: &[&Field]) {
+        let mut given = fields.iter().copied().filter(|field| view.given_value(field).is_some());
+        let Some(first) = given.next() else { return };
+        for other in given {
+            self.add(other, format!("“{}” and “{}” exclude each other.", first.label, other.label), "Keep one.")
+                .related(first)
+                .fix(format!("Keep “{}”", first.label), [Edit::remove(other)]);
+        }
     }
 
     fn push(&mut self, path: Path, title: &str, detail: &str) -> &mut Finding {

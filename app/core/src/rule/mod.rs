@@ -21,9 +21,11 @@
 pub mod cidr;
 mod engine;
 mod finding;
+mod inside;
 pub mod kubernetes;
 mod policy;
 mod single_field;
+pub mod ssh;
 mod subject;
 mod together;
 mod version;
@@ -35,7 +37,7 @@ pub use subject::{Context, Facts, Subject};
 pub use version::Version;
 
 /// The rules of every kind, which follow from the field declarations.
-pub static SHARED: &[&[Rule]] = &[single_field::RULES, together::RULES];
+pub static SHARED: &[&[Rule]] = &[single_field::RULES, together::RULES, inside::RULES];
 
 pub struct Rule {
     /// The cloud's id, a slash, and a name for the bad pattern. It never changes.
@@ -96,7 +98,10 @@ const fn native(text: &'static str) -> &'static str {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    SHARED.iter().copied().flatten().chain(crate::kind::ALL.iter().flat_map(|kind| kind.all_rules()))
+    // A cluster shares some rules with its pools.
+    let mut seen = std::collections::BTreeSet::new();
+    let of_kinds = crate::kind::ALL.iter().flat_map(|kind| kind.all_rules());
+    SHARED.iter().copied().flatten().chain(of_kinds).filter(move |rule| seen.insert(rule.id))
 }
 
 pub fn with_id(id: &str) -> Option<&'static Rule> {

@@ -94,7 +94,11 @@ impl Policy {
     }
 
     fn check_ceilings(&self, estimate: &Estimate, pool: &Subject, says: &str, out: &mut Findings) {
-        let nodes = estimate.nodes.as_ref().map(|nodes| nodes.max as f64);
+        // The ceilings are each pool's. They hold a cluster only where it can grow beyond its pools.
+        if estimate.whole.as_ref().is_some_and(|whole| whole.open_end.is_none()) {
+            return;
+        }
+        let nodes = estimate.nodes.as_ref().filter(|_| estimate.whole.is_none()).map(|nodes| nodes.max as f64);
         let gpus = nodes.zip(estimate.capacity).map(|(nodes, node)| nodes * node.gpus as f64);
         let count = |number: f64| grouped(number as i64);
         let ceilings: [(_, _, _, &dyn Fn(f64) -> String); 3] = [
@@ -107,9 +111,10 @@ impl Policy {
             let Some(ceiling) = ceiling.filter(|ceiling| actual.is_none_or(|actual| actual > *ceiling)) else {
                 continue;
             };
-            let detail = match actual {
-                Some(actual) => format!("At its largest this pool comes to {}.", spell(actual)),
-                None => {
+            let detail = match (actual, estimate.whole.as_ref().and_then(|whole| whole.open_end.as_ref())) {
+                (Some(actual), _) => format!("At its largest this pool comes to {}.", spell(actual)),
+                (None, Some(reason)) => format!("That cannot be shown to hold. {reason}"),
+                (None, None) => {
                     "This pool's figure cannot be worked out; choose a machine and a size that are known.".to_owned()
                 }
             };

@@ -1,7 +1,7 @@
 //! The checks that follow from a field's declaration alone.
 
 use super::{Examples, Findings, Rule, Severity, Skip, Subject};
-use crate::document::{Edit, Path, Unresolved, is_blank, same_name};
+use crate::document::{Edit, LITERAL_SECRET, Path, Unresolved, is_blank, same_name};
 use crate::field::{Field, Read, Type, View, duration};
 use crate::text::{figure, listed, nearest, quoted, shown};
 use serde_json::Value;
@@ -23,6 +23,12 @@ pub(super) static RULES: &[Rule] = &[
         "The API that this release knows has no such field. It is kept and sent, in case the cloud has added it.",
         unknown,
     ),
+    rule(
+        LITERAL_SECRET,
+        Severity::Warning,
+        "A secret in a document ends up in files and histories. The server refuses it, and exports use a variable.",
+        literal_secret,
+    ),
 ];
 
 fn each_set<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(&View<'a>, &'static Field, &'a Value)) {
@@ -36,7 +42,7 @@ fn each_set<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(&View<'a>, &'static Fi
 fn wrong_type(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     pool.each_field(pool.document.kind, &mut |view, field| {
         let Some(value) = view.given_value(field).filter(|value| Unresolved::of(value).is_none()) else { return };
-        let given = format!("It is {}.", quoted(&shown(value)));
+        let given = if field.secret { String::new() } else { format!("It is {}.", quoted(&shown(value))) };
         let style = field.duration_style;
         if field.value_type == Type::Duration && !value.as_str().is_some_and(|text| style.accepts(text)) {
             let title = format!("{} must be a duration such as {}.", field.label, style.write(600.0));
@@ -126,5 +132,13 @@ fn unknown(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
             None => out.add(&path, title, "It is kept and sent as it is.").fix("Remove it", [Edit::remove(&path)]),
         };
     });
+    Ok(())
+}
+
+fn literal_secret(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    for field in pool.document.literal_secrets() {
+        out.add(field, format!("{} is spelled out.", field.label), "Write {secret: NAME} in its place.")
+            .fix("Use a reference", [Edit::secret_reference(field)]);
+    }
     Ok(())
 }

@@ -12,11 +12,17 @@ pub(super) static RULES: &[Rule] = &[
         examples: Examples::new("", ""),
         check: |pool, out| {
             let name = pool.document.name();
-            if !name.is_empty() && pool.facts.companions.iter().any(|other| other.name() == name) {
+            let kind = pool.document.kind;
+            if !name.is_empty() && pool.facts.companions.iter().any(|other| other.kind == kind && other.name() == name)
+            {
                 // Without a whole target they may be meant for different clusters.
-                let vague = pool.document.kind.target_fields().all(|field| pool.given_value(field).is_none());
-                out.add("name", format!("Another pool here is also named {}.", quoted(name)), "Rename one of them.")
-                    .warning_if(vague);
+                let vague = kind.target_fields().all(|field| pool.given_value(field).is_none());
+                out.add(
+                    "name",
+                    format!("Another {} here is also named {}.", kind.noun(), quoted(name)),
+                    "Rename one of them.",
+                )
+                .warning_if(vague);
             }
             Ok(())
         },

@@ -38,6 +38,9 @@ wire_types! {
 
     pub struct ClusterList {
         pub items: Vec<Cluster>,
+        /// Where a whole cluster or a deployment can go. Each has that kind as its `poolKind` and its `id`.
+        #[serde(default)]
+        pub places: Vec<Cluster>,
         pub unavailable: Vec<Unavailable>,
     }
 

@@ -8,8 +8,11 @@ impl Proposal {
         let (about, plan) = (&self.summary, &self.plan);
         let mut text = format!("### Proposal {}: {}\n\n", about.id, markdown(&about.title));
         let (action, pool, cluster) = (name_of(about.action), markdown(&about.pool), markdown(&about.cluster));
-        text +=
-            &format!("**{}**: {action} pool {pool} in {cluster}, revision {}.\n\n", about.state.name(), about.revision);
+        let kind = plan.effective.kind;
+        let within = if kind.holder.is_some() { String::new() } else { format!(" in {cluster}") };
+        let (state, noun) = (about.state.name(), kind.noun());
+        text += &format!("**{state}**: {action} {noun} {pool}{within}, revision {}.\n\n", about.revision);
+        text.extend(kind.notice.map(|notice| format!("{notice}\n\n")));
         if !self.reason.is_empty() {
             text += &format!("> {}\n\n", markdown(&self.reason));
         }

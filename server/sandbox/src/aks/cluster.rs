@@ -1,6 +1,7 @@
 //! A managed cluster and its pools, and how ARM shows them.
 
 use super::{RESOURCE_GROUP, SUBSCRIPTION, defaults, discovery};
+use crate::json::{drop_nulls, fill_absent};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -8,11 +9,14 @@ use serde_json::{Value, json};
 pub struct Cluster {
     pub name: String,
     pub location: String,
-    /// The control plane's minor version.
+    /// The control plane's version, as it was asked for.
     pub version: String,
     pub network_profile: Value,
     pub takes_windows: bool,
     pub pools: Vec<Pool>,
+    /// What the last PUT gave beyond the above, with the state and the ETag.
+    #[serde(default)]
+    pub settings: Value,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +32,13 @@ impl Cluster {
     pub fn id(&self) -> String {
         let group = format!("/subscriptions/{SUBSCRIPTION}/resourcegroups/{RESOURCE_GROUP}");
         format!("{group}/providers/Microsoft.ContainerService/managedClusters/{}", self.name)
+    }
+
+    pub fn set_state(&mut self, state: &str, etag: String) {
+        if self.settings.is_null() {
+            self.settings = json!({ "identity": self.resource()["identity"] });
+        }
+        (self.settings["properties"]["provisioningState"], self.settings["eTag"]) = (state.into(), etag.into());
     }
 
     pub fn pool(&self, name: &str) -> Option<&Pool> {
@@ -77,15 +88,20 @@ impl Cluster {
         if self.takes_windows {
             properties["windowsProfile"] = json!({ "adminUsername": "azureuser", "enableCSIProxy": true });
         }
-        json!({
+        let usual = json!({
             "id": self.id(),
+            "eTag": "seeded",
             "name": self.name,
             "type": "Microsoft.ContainerService/ManagedClusters",
             "location": self.location,
             "sku": { "name": "Base", "tier": "Standard" },
-            "identity": { "type": "SystemAssigned" },
+            "identity": self.settings.is_null().then(|| json!({ "type": "SystemAssigned" })),
             "properties": properties,
-        })
+        });
+        let mut resource = if self.settings.is_object() { self.settings.clone() } else { json!({}) };
+        fill_absent(&mut resource, &usual);
+        drop_nulls(&mut resource);
+        resource
     }
 
     pub fn pool_resource(&self, pool: &Pool) -> Value {

@@ -2,6 +2,7 @@
 
 use super::cluster::Cluster;
 use super::{discovery, sizes};
+use crate::json::fill_absent;
 use serde_json::{Value, json};
 
 const SPOT_KEY: &str = "kubernetes.azure.com/scalesetpriority";
@@ -41,14 +42,6 @@ pub fn fill(pool: &mut Value, cluster: &Cluster) {
     pool["currentOrchestratorVersion"] = pool["orchestratorVersion"].as_str().and_then(discovery::exact_version).into();
     pool["nodeImageVersion"] = format!("AKS{}-gen2-202612.03.0", pool["osSKU"].as_str().unwrap_or_default()).into();
     drop_unset(pool);
-}
-
-fn fill_absent(value: &mut Value, default: &Value) {
-    if value.is_null() {
-        *value = default.clone();
-    } else if let (Some(entries), Some(defaults)) = (value.as_object_mut(), default.as_object()) {
-        defaults.iter().for_each(|(key, default)| fill_absent(entries.entry(key).or_insert(Value::Null), default));
-    }
 }
 
 /// Ephemeral where it fits, taking the whole local disk; otherwise a managed disk that grows with the vCPUs.

@@ -27,7 +27,7 @@ pub fn exact_version(version: &str) -> Option<String> {
 
 /// The versions that a cluster's pools may run: none newer than its own, and at most three minors older.
 pub fn versions_for(cluster: &Cluster) -> impl Iterator<Item = String> {
-    let own: u32 = cluster.version.trim_start_matches("1.").parse().unwrap_or(0);
+    let own: u32 = cluster.version.split('.').nth(1).and_then(|minor| minor.parse().ok()).unwrap_or(0);
     let in_reach = VERSIONS.into_iter().filter(move |(minor, _)| (*minor..=minor + 3).contains(&own));
     in_reach.flat_map(|(minor, newest)| patches(minor, newest))
 }
@@ -125,12 +125,25 @@ pub fn usages(clusters: &[Cluster], location: &str, request: &Request) -> Reply 
 }
 
 /// A virtual network, its subnets, or one of them.
+pub fn group() -> Value {
+    json!({ "name": super::RESOURCE_GROUP, "location": LOCATIONS[0] })
+}
+
+fn show(subnet: &&Subnet) -> Value {
+    let properties = json!({ "addressPrefix": subnet.prefix, "provisioningState": "Succeeded" });
+    json!({ "id": subnet.id(), "name": subnet.name, "properties": properties })
+}
+
+pub fn networks(request: &Request) -> Reply {
+    let networks: Vec<_> = SUBNETS.chunk_by(|one, other| one.network == other.network).collect();
+    paging::list(&networks, request.page_size, request, |subnets| {
+        let shown: Vec<_> = subnets.iter().map(|subnet| show(&subnet)).collect();
+        json!({ "name": subnets.first().map(|subnet| subnet.network), "properties": { "subnets": shown } })
+    })
+}
+
 pub fn network(name: &str, rest: &[&str], request: &Request) -> Answer {
     let subnets: Vec<&Subnet> = SUBNETS.iter().filter(|subnet| subnet.network == name).collect();
-    let show = |subnet: &&Subnet| {
-        let properties = json!({ "addressPrefix": subnet.prefix, "provisioningState": "Succeeded" });
-        json!({ "id": subnet.id(), "name": subnet.name, "properties": properties })
-    };
     let found = match rest {
         _ if subnets.is_empty() => None,
         [] => {

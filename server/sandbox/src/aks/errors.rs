@@ -25,6 +25,10 @@ pub fn no_resource(request: &Request) -> Reply {
     gateway(404, "ResourceNotFound", &format!("The resource '{}' was not found.", request.path()))
 }
 
+pub fn no_group() -> Reply {
+    gateway(404, "ResourceGroupNotFound", "The resource group could not be found.")
+}
+
 pub fn no_route(request: &Request) -> Reply {
     let message = format!("The sandbox does not imitate {} {}.", request.method, request.path());
     gateway(400, "InvalidResourceType", &message)

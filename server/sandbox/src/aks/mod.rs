@@ -1,7 +1,8 @@
-//! Azure Resource Manager as far as AKS node pools need it, with Entra sign-in and the retail price list.
+//! Azure Resource Manager as far as AKS needs it, with Entra sign-in and the retail price list.
 
 mod admission;
 mod cluster;
+mod clusters;
 mod defaults;
 mod discovery;
 mod errors;
@@ -54,6 +55,11 @@ impl Aks {
     /// A pool's `properties`, as a GET would give them.
     pub fn pool(&self, cluster: &str, name: &str) -> Option<Value> {
         Some(self.clusters.iter().find(|found| found.name == cluster)?.pool(name)?.properties.clone())
+    }
+
+    /// A cluster, as a GET would give it.
+    pub fn cluster(&self, name: &str) -> Option<Value> {
+        self.clusters.iter().find(|found| found.name == name).map(Cluster::resource)
     }
 
     /// Changes a pool's `properties` at once and unchecked, and gives it a new ETag. False if there is no such pool.
@@ -123,7 +129,15 @@ impl Aks {
                     rest @ ..,
                 ],
             ) => {
-                let cluster = self.clusters.iter_mut().find(|found| found.name == *name && *group == RESOURCE_GROUP);
+                if *group != RESOURCE_GROUP {
+                    return Err(errors::no_group());
+                }
+                match (request.method.as_str(), rest) {
+                    ("PUT", []) => return self.put_cluster(written.last().unwrap_or(&""), request),
+                    ("DELETE", []) => return self.delete_cluster(name, request),
+                    _ => {}
+                }
+                let cluster = self.clusters.iter_mut().find(|found| found.name.eq_ignore_ascii_case(name));
                 let cluster = cluster.ok_or_else(|| errors::no_resource(request))?;
                 let mut books = operations::Books { operations: &mut self.operations, guids: &mut self.guids };
                 match (request.method.as_str(), rest) {
@@ -144,8 +158,11 @@ impl Aks {
                 | ["resourcegroups", RESOURCE_GROUP, "providers", "microsoft.containerservice", "managedclusters"],
             ) => Ok(paging::list(&self.clusters, request.page_size, request, Cluster::resource)),
             ("GET", ["resourcegroups", _, "providers", "microsoft.containerservice", "managedclusters"]) => {
-                Err(errors::gateway(404, "ResourceGroupNotFound", "The resource group could not be found."))
+                Err(errors::no_group())
             }
+            ("GET", ["resourcegroups"]) => Ok(Reply::json(200, json!({ "value": [discovery::group()] }))),
+            ("GET", ["resourcegroups", RESOURCE_GROUP]) => Ok(Reply::json(200, discovery::group())),
+            ("GET", [.., "providers", "microsoft.network", "virtualnetworks"]) => Ok(discovery::networks(request)),
             ("GET", ["providers", "microsoft.containerservice", "locations", _, what @ ..]) => match what {
                 ["operations", name] => Ok(self.operation(name)?.status()),
                 ["operationresults", name] => Ok(self.operation(name)?.result()),

@@ -125,8 +125,18 @@ const DNS_OVERRIDE: Shape = Object(&[
 
 /// The writable `properties` of the request's body, less the values that mean "not set".
 pub fn properties(request: &Request) -> Result<Map<String, Value>, Reply> {
-    let unreadable = |message: &str| errors::service(400, "UnmarshalError", message);
-    let mut body = request.json().ok_or_else(|| unreadable("The request body is not JSON."))?;
+    properties_of(body(request)?)
+}
+
+fn unreadable(message: &str) -> Reply {
+    errors::service(400, "UnmarshalError", message)
+}
+
+pub fn body(request: &Request) -> Result<Value, Reply> {
+    request.json().filter(Value::is_object).ok_or_else(|| unreadable("The request body is not a JSON object."))
+}
+
+pub fn properties_of(mut body: Value) -> Result<Map<String, Value>, Reply> {
     conform(&mut body, &RESOURCE, "body").map_err(|message| unreadable(&message))?;
     match body["properties"].take() {
         Value::Object(properties) => Ok(properties),

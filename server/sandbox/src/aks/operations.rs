@@ -13,6 +13,7 @@ const REMEMBERED: usize = 1000;
 pub struct Operation {
     name: String,
     cluster: String,
+    /// Empty for the cluster itself.
     pool: String,
     deletes: bool,
     start_millis: i64,
@@ -107,6 +108,12 @@ impl Aks {
             let Some(cluster) = self.clusters.iter_mut().find(|found| found.name == operation.cluster) else {
                 continue;
             };
+            if operation.pool.is_empty() {
+                cluster.set_state(if operation.failure.is_some() { "Failed" } else { "Succeeded" }, self.guids.next());
+                self.clusters
+                    .retain(|it| it.name != operation.cluster || !operation.deletes || operation.failure.is_some());
+                continue;
+            }
             if operation.deletes && operation.failure.is_none() {
                 cluster.pools.retain(|pool| pool.name != operation.pool);
             }

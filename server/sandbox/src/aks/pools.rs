@@ -17,7 +17,7 @@ pub fn get(cluster: &Cluster, name: &str) -> Answer {
 
 pub fn put(cluster: &mut Cluster, name: &str, request: &Request, books: &mut Books) -> Answer {
     let existing = cluster.pool(name);
-    check_preconditions(existing, request)?;
+    check_preconditions(existing.map(etag), request)?;
     books.require_idle(cluster)?;
     let sent = model::properties(request)?;
 
@@ -44,7 +44,7 @@ pub fn delete(cluster: &mut Cluster, name: &str, request: &Request, books: &mut 
     if cluster.pool(name).is_none() {
         return Ok(Reply::empty(204));
     }
-    check_preconditions(cluster.pool(name), request)?;
+    check_preconditions(cluster.pool(name).map(etag), request)?;
     books.require_idle(cluster)?;
     if !cluster.has_other_system_pool(name) {
         return Err(errors::service(400, "OperationNotAllowed", "There has to be at least one system agent pool."));
@@ -56,14 +56,18 @@ pub fn delete(cluster: &mut Cluster, name: &str, request: &Request, books: &mut 
     Ok(books.start(cluster, name, request, Reply::empty(202)))
 }
 
-fn check_preconditions(pool: Option<&Pool>, request: &Request) -> Result<(), Reply> {
-    let etag = pool.and_then(|pool| pool.properties["eTag"].as_str());
+fn etag(pool: &Pool) -> &Value {
+    &pool.properties["eTag"]
+}
+
+pub fn check_preconditions(etag: Option<&Value>, request: &Request) -> Result<(), Reply> {
+    let etag = etag.and_then(Value::as_str);
     let matches = |wanted: &str| etag.is_some_and(|etag| wanted == "*" || wanted.trim_matches('"') == etag);
     if request.header("if-match").is_some_and(|wanted| !matches(wanted)) {
-        return Err(errors::service(412, "PreconditionFailed", "The If-Match header does not match the pool's ETag."));
+        return Err(errors::service(412, "PreconditionFailed", "The If-Match header does not match the ETag."));
     }
     if request.header("if-none-match").is_some_and(matches) {
-        return Err(errors::service(412, "PreconditionFailed", "The agent pool already exists."));
+        return Err(errors::service(412, "PreconditionFailed", "The resource already exists."));
     }
     Ok(())
 }

@@ -46,7 +46,7 @@ pub fn clusters(guids: &mut Guids) -> Vec<Cluster> {
     vec![prod(guids), staging(guids), research(guids)]
 }
 
-fn cluster(name: &str, location: &str, version: &str) -> Cluster {
+pub fn cluster(name: &str, location: &str, version: &str) -> Cluster {
     Cluster {
         name: name.to_owned(),
         location: location.to_owned(),
@@ -59,6 +59,7 @@ fn cluster(name: &str, location: &str, version: &str) -> Cluster {
         }),
         takes_windows: false,
         pools: Vec::new(),
+        settings: Value::Null,
     }
 }
 

@@ -57,6 +57,10 @@ impl Cluster {
     pub fn show(&self, origin: &str) -> Value {
         let mut shown = self.resource.clone();
         shown["selfLink"] = self.link(origin, PROJECT).into();
+        shown["etag"] = fingerprint(&self.resource.to_string(), 16).into();
+        shown["labelFingerprint"] = fingerprint(&self.resource["resourceLabels"].to_string(), 4).into();
+        shown["maintenancePolicy"]["resourceVersion"] =
+            fingerprint(&self.resource["maintenancePolicy"].to_string(), 4).into();
         shown["currentNodeCount"] = self.pools.iter().flat_map(|pool| pool.sizes.values()).sum::<i64>().into();
         if !self.pools.is_empty() {
             shown["nodePools"] = self.pools.iter().map(|pool| self.show_pool(pool, origin)).collect();

@@ -8,6 +8,9 @@ use serde_json::Value;
 
 impl Gke {
     pub(super) fn container(&mut self, request: &Request, path: &[&str]) -> Result<Value, Error> {
+        if path == ["aggregated", "usableSubnetworks"] {
+            return Ok(self.usable_subnets(request));
+        }
         let ["locations" | "zones", location, rest @ ..] = path else { return Err(Error::no_route(request)) };
         let here = |other: &str| *location == "-" || *location == other;
         let operations =
@@ -22,11 +25,18 @@ impl Gke {
                 let clusters = self.clusters.iter().filter(|cluster| here(cluster.location()));
                 Ok(listing("clusters", clusters.map(|cluster| cluster.show(&request.origin)).collect()))
             }
+            ("POST", ["clusters"]) => self.create_cluster(request, location),
             (_, ["clusters", name, rest @ ..]) => {
+                let (name, verb) = name.split_once(':').unwrap_or((name, ""));
                 let found =
-                    self.clusters.iter().position(|known| known.name() == *name && known.location() == *location);
+                    self.clusters.iter().position(|known| known.name() == name && known.location() == *location);
                 let missing = || Error::not_found(&format!("projects/{PROJECT}/locations/{location}/clusters/{name}"));
-                self.cluster_route(request, found.ok_or_else(missing)?, rest)
+                let index = found.ok_or_else(missing)?;
+                if verb.is_empty() {
+                    self.cluster_route(request, index, rest)
+                } else {
+                    self.set_on_cluster(request, index, verb)
+                }
             }
             _ => Err(Error::no_route(request)),
         }
@@ -45,9 +55,16 @@ impl Gke {
                 self.ensure_idle(index, name)?;
                 Ok(self.start(request, "DELETE_NODE_POOL", index, name, None))
             }
+            ("DELETE", []) => {
+                self.ensure_idle(index, "")?;
+                Ok(self.start_on_cluster(request, "DELETE_CLUSTER", index, None))
+            }
             ("PUT", []) => {
                 let body = message::read(request, "UpdateClusterRequest")?;
                 let name = text(&body["update"]["desiredNodePoolId"]);
+                if name.is_empty() {
+                    return self.update_cluster(request, index, &body["update"]);
+                }
                 self.change(request, "UPDATE_CLUSTER", index, name, |pool| {
                     update::through_cluster(pool, &body["update"])
                 })

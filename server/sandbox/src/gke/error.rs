@@ -12,6 +12,7 @@ pub struct Error {
 }
 
 impl Error {
+    /// For an older API, which has no status, give its reason in camel case.
     pub fn new(code: u16, status: &'static str, message: impl Into<String>) -> Self {
         Self { code, status, message: message.into(), detail: None }
     }
@@ -64,10 +65,14 @@ impl Error {
             "ALREADY_EXISTS" => "alreadyExists",
             "ABORTED" => "aborted",
             "RESOURCE_EXHAUSTED" => "rateLimitExceeded",
+            older if older.starts_with(char::is_lowercase) => older,
             _ => "backendError",
         };
         let errors = json!([{ "domain": "global", "message": self.message, "reason": reason }]);
         let mut error = json!({ "code": self.code, "message": self.message, "status": self.status, "errors": errors });
+        if reason == self.status {
+            error.as_object_mut().map(|keys| keys.remove("status"));
+        }
         if let Some(detail) = self.detail {
             error["details"] = json!([detail]);
         }

@@ -28,6 +28,7 @@ fn parse(value: &Value, kind: &str, path: &str) -> Result<Value, Error> {
         "int64" => whole().map(|number| number.to_string().into()),
         "float" => value.is_number().then(|| value.clone()),
         "duration" => seconds(value).map(|seconds| format!("{seconds}s").into()),
+        "any" => Some(value.clone()),
         "map" => value.as_object().filter(|map| map.values().all(Value::is_string)).map(|_| value.clone()),
         _ if kind.contains('|') => kind.split('|').find(|name| value == name).map(Value::from),
         _ => value.as_object().map(|object| parse_message(object, kind, path)).transpose()?,

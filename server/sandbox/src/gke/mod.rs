@@ -1,11 +1,13 @@
-//! The GKE API, with the parts of Compute Engine, Cloud Billing and sign-in that a node pool client needs.
+//! GKE and Deployment Manager, with the parts of Compute Engine, Cloud Billing and sign-in that their clients need.
 
 mod auth;
 mod billing;
 mod cluster;
+mod clusters;
 mod compute;
 mod container;
 mod defaults;
+mod deployments;
 mod error;
 mod machines;
 mod message;
@@ -16,6 +18,7 @@ mod seed;
 mod update;
 
 pub use auth::{REFRESH_TOKEN, SERVICE_ACCOUNT, SUBJECT_TOKEN, TOKEN, service_account_key};
+pub use deployments::Manager;
 pub use seed::{CLUSTER, LOCATION, PROJECT};
 
 use crate::{Imitation, Refusal, Reply, Request};
@@ -29,11 +32,13 @@ use serde_json::Value;
 pub struct Gke {
     clusters: Vec<Cluster>,
     operations: Vec<Operation>,
+    #[serde(default)]
+    pub manager: Manager,
 }
 
 impl Default for Gke {
     fn default() -> Self {
-        Self { clusters: seed::clusters(), operations: Vec::new() }
+        Self { clusters: seed::clusters(), operations: Vec::new(), manager: Manager::default() }
     }
 }
 
@@ -41,7 +46,10 @@ impl Imitation for Gke {
     fn claims(&self, request: &Request) -> bool {
         matches!(
             request.segments().as_slice(),
-            ["v1", "projects" | "services" | "token", ..] | ["compute" | "computeMetadata", "v1", ..] | ["token"]
+            ["v1", "projects" | "services" | "token", ..]
+                | ["compute" | "computeMetadata", "v1", ..]
+                | ["token"]
+                | ["deploymentmanager", "v2", ..]
         )
     }
 
@@ -55,6 +63,9 @@ impl Imitation for Gke {
             ["v1", "projects", project, rest @ ..] => own(project).and_then(|()| self.container(request, rest)),
             ["compute", "v1", "projects", project, rest @ ..] => {
                 own(project).and_then(|()| self.compute(request, rest))
+            }
+            ["deploymentmanager", "v2", "projects", project, "global", rest @ ..] => {
+                own(project).and_then(|()| self.manager.answer(request, rest))
             }
             _ => Err(Error::no_route(request)),
         });
@@ -78,6 +89,10 @@ fn own(project: &str) -> Result<(), Error> {
 
 /// What a person at the console, or Google itself, can do. Each edit tells whether its subject exists.
 impl Gke {
+    pub fn cluster(&self, name: &str) -> Option<Value> {
+        self.clusters.iter().find(|known| known.name() == name).map(|cluster| cluster.show(""))
+    }
+
     /// The pool as it is stored.
     pub fn pool(&self, cluster: &str, name: &str) -> Option<&Value> {
         Some(&self.clusters.iter().find(|known| known.name() == cluster)?.pool(name).ok()?.resource)

@@ -13,14 +13,19 @@ const MOST_AT_ONCE: usize = 5;
 const REMEMBERED: usize = 2000;
 
 pub const CREATE: &str = "CREATE_NODE_POOL";
+pub const CREATE_CLUSTER: &str = "CREATE_CLUSTER";
 
 #[derive(Serialize, Deserialize)]
 pub struct Operation {
     pub resource: Value,
-    cluster: usize,
+    /// Its id.
+    cluster: Value,
+    /// Empty for the cluster itself.
     pool: String,
-    /// The pool once the operation has succeeded; none for a deletion.
+    /// The pool or the cluster once the operation has succeeded; none for a deletion.
     result: Option<Pool>,
+    #[serde(default)]
+    cluster_result: Option<Value>,
     failure: Option<String>,
     ends_at_millis: i64,
 }
@@ -33,9 +38,9 @@ impl Operation {
 
 impl Gke {
     pub(super) fn ensure_idle(&self, cluster: usize, pool: &str) -> Result<(), Error> {
-        let running =
-            || self.operations.iter().filter(|operation| operation.cluster == cluster && !operation.is_done());
-        if let Some(blocking) = running().find(|operation| operation.pool == pool) {
+        let id = &self.clusters[cluster].resource["id"];
+        let running = || self.operations.iter().filter(|operation| operation.cluster == *id && !operation.is_done());
+        if let Some(blocking) = running().find(|it| it.pool == pool || it.pool.is_empty() || pool.is_empty()) {
             return Err(Error::busy(text(&blocking.resource["name"])));
         }
         if running().count() >= MOST_AT_ONCE {
@@ -67,7 +72,7 @@ impl Gke {
             "operationType": kind,
             "status": "RUNNING",
             "selfLink": format!("{location}/operations/{name}"),
-            "targetLink": format!("{}/nodePools/{pool}", owner.link(&request.origin, PROJECT_NUMBER)),
+            "targetLink": format!("{}/nodePools/{pool}", owner.link(&request.origin, PROJECT_NUMBER)).trim_end_matches("/nodePools/"),
             "startTime": request.now.to_string(),
         });
         if self.operations.len() >= REMEMBERED && self.operations.first().is_some_and(Operation::is_done) {
@@ -75,13 +80,32 @@ impl Gke {
         }
         self.operations.push(Operation {
             resource: reply.clone(),
-            cluster,
+            cluster: owner.resource["id"].clone(),
             pool: pool.to_owned(),
             result,
+            cluster_result: None,
             failure: request.late_failure.clone(),
             ends_at_millis: request.now.checked_add(request.operation_time).unwrap_or(request.now).as_millisecond(),
         });
         reply["status"] = "PENDING".into();
+        reply
+    }
+
+    pub(super) fn start_on_cluster(
+        &mut self,
+        request: &Request,
+        kind: &str,
+        index: usize,
+        result: Option<Value>,
+    ) -> Value {
+        let status = &mut self.clusters[index].resource["status"];
+        if kind != CREATE_CLUSTER {
+            *status = if result.is_some() { "RECONCILING" } else { "STOPPING" }.into();
+        }
+        let reply = self.start(request, kind, index, "", None);
+        if let Some(operation) = self.operations.last_mut() {
+            operation.cluster_result = result;
+        }
         reply
     }
 
@@ -90,13 +114,32 @@ impl Gke {
         for operation in self.operations.iter_mut().filter(due) {
             operation.resource["status"] = "DONE".into();
             operation.resource["endTime"] = now.to_string().into();
-            let pools = &mut self.clusters[operation.cluster].pools;
+            if let Some(message) = &operation.failure {
+                operation.resource["error"] = json!({ "code": 8, "message": message });
+                operation.resource["statusMessage"] = message.as_str().into();
+            }
+            let Some(at) = self.clusters.iter().position(|it| it.resource["id"] == operation.cluster) else { continue };
+            if operation.pool.is_empty() {
+                let resource = &mut self.clusters[at].resource;
+                match (&operation.failure, operation.cluster_result.take()) {
+                    (Some(message), _) if operation.resource["operationType"] == CREATE_CLUSTER => {
+                        (resource["status"], resource["conditions"]) =
+                            ("ERROR".into(), json!([{ "message": message }]));
+                    }
+                    (Some(_), _) => resource["status"] = "RUNNING".into(),
+                    (None, Some(result)) => {
+                        *resource = result;
+                        resource["status"] = "RUNNING".into();
+                    }
+                    (None, None) => drop(self.clusters.remove(at)),
+                }
+                continue;
+            }
+            let pools = &mut self.clusters[at].pools;
             let Some(index) = pools.iter().position(|pool| pool.name() == operation.pool) else { continue };
             match (&operation.failure, operation.result.take()) {
                 (Some(message), _) => {
                     let created = operation.resource["operationType"] == CREATE;
-                    operation.resource["error"] = json!({ "code": 8, "message": message });
-                    operation.resource["statusMessage"] = message.as_str().into();
                     pools[index].resource["status"] = if created { "ERROR" } else { "RUNNING" }.into();
                     if created {
                         pools[index].resource["statusMessage"] = message.as_str().into();

@@ -65,7 +65,7 @@ pub fn extra(number: usize) -> Cluster {
     cluster(number, &format!("extra-{number}"), LOCATION, VERSIONS[1], Some("REGULAR"), vec![pool])
 }
 
-fn cluster(
+pub fn cluster(
     number: usize,
     name: &str,
     location: &str,

@@ -2,7 +2,7 @@
 
 use super::offer::{SHAPES, Shape, VERSIONS, image_id, image_name, image_names};
 use super::replies::{Answer, invalid, items, not_found, ocid, page, passes, required, text};
-use super::seed::{self, VCN};
+use super::seed;
 use super::{AVAILABILITY_DOMAINS, COMPARTMENT, CUSTOM_IMAGE, NETWORK_COMPARTMENT, Oke, REGION, TENANCY};
 use crate::{Reply, Request};
 use serde_json::{Value, json};
@@ -27,9 +27,8 @@ pub fn read(request: &Request, path: &[&str]) -> Answer {
                 |name| json!({ "name": name, "id": ocid("availabilitydomain", name), "compartmentId": compartment });
             Ok(Reply::json(200, AVAILABILITY_DOMAINS.into_iter().filter(|_| known).map(domain).collect()))
         }
-        ["vcns", id] => {
-            one(vec![json!({ "id": VCN, "displayName": "platform", "compartmentId": NETWORK_COMPARTMENT })], id)
-        }
+        ["vcns"] => listed(seed::networks()),
+        ["vcns", id] => one(seed::networks(), id),
         ["subnets"] => listed(seed::subnets()),
         ["subnets", id] => one(seed::subnets(), id),
         ["networkSecurityGroups"] => listed(seed::security_groups()),

@@ -1,6 +1,7 @@
-//! The OKE API, and the parts of Identity, Core, Limits and the price list that a node pool needs.
+//! The OKE API, and the parts of Identity, Core, Limits and the price list that its clients need.
 
 mod auth;
+mod clusters;
 mod console;
 mod discovery;
 mod key;
@@ -19,7 +20,7 @@ pub use offer::image_id;
 pub use principals::SERVICE_ACCOUNT_TOKEN;
 pub use seed::{
     AVAILABILITY_DOMAINS, COMPARTMENT, CUSTOM_IMAGE, KMS_KEY, LOAD_BALANCER_SUBNET, NETWORK_COMPARTMENT, POD_NSG,
-    POD_SUBNET, PROD_CLUSTER, REGION, RESERVATION, STAGING_CLUSTER, TENANCY, USER, WORKER_NSG, WORKER_SUBNET,
+    POD_SUBNET, PROD_CLUSTER, REGION, RESERVATION, STAGING_CLUSTER, TENANCY, USER, VCN, WORKER_NSG, WORKER_SUBNET,
 };
 
 use crate::{Imitation, Refusal, Reply, Request};
@@ -82,7 +83,9 @@ impl Oke {
         }
         match call {
             ("GET", ["20180222", "clusters"]) => self.list_clusters(request),
-            ("GET", ["20180222", "clusters", id]) => Ok(Reply::json(200, self.cluster(id)?.clone())),
+            ("POST", ["20180222", "clusters"]) => self.create_cluster(request),
+            ("GET", ["20180222", "clusters", id]) => self.get_cluster(id),
+            (method, ["20180222", "clusters", id, rest @ ..]) => self.change_cluster(request, id, (method, rest)),
             ("GET", ["20180222", "nodePoolOptions", scope]) => self.pool_options(scope),
             ("GET", ["20180222", "nodePools"]) => self.list_pools(request),
             ("POST", ["20180222", "nodePools"]) => self.create_pool(request),

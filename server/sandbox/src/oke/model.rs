@@ -107,9 +107,38 @@ const POOL: Type = Object(&[
     ("primaryVnic", Object(&[("securityAttributes", NAMESPACED)])),
 ]);
 
+const CLUSTER: Type = Object(&[
+    ("name+", Text),
+    ("compartmentId+!", Text),
+    ("vcnId+!", Text),
+    ("kubernetesVersion+", Text),
+    ("kmsKeyId!", Text),
+    ("type", OneOf(&["BASIC_CLUSTER", "ENHANCED_CLUSTER"])),
+    ("endpointConfig!", Object(&[("subnetId", Text), ("nsgIds", TEXTS), ("isPublicIpEnabled", Flag)])),
+    ("clusterPodNetworkOptions!", List(&Object(&[("cniType*", OneOf(&["OCI_VCN_IP_NATIVE", "FLANNEL_OVERLAY"]))]))),
+    ("options", Map(&Any)),
+    ("imagePolicyConfig", Map(&Any)),
+    ("freeformTags", TAGS),
+    ("definedTags", NAMESPACED),
+]);
+
+const ENDPOINT: Type = Object(&[("nsgIds", TEXTS), ("isPublicIpEnabled", Flag)]);
+
 pub fn parse(body: Option<Value>, creating: bool) -> Answer<Value> {
+    parse_as(&POOL, body, creating)
+}
+
+pub fn parse_cluster(body: Option<Value>, creating: bool) -> Answer<Value> {
+    parse_as(&CLUSTER, body, creating)
+}
+
+pub fn parse_endpoint(body: Option<Value>) -> Answer<Value> {
+    parse_as(&ENDPOINT, body, false)
+}
+
+fn parse_as(expected: &Type, body: Option<Value>, creating: bool) -> Answer<Value> {
     let body = body.filter(Value::is_object).ok_or_else(|| unparsable("The body is not a JSON object."))?;
-    conform(&body, &POOL, "", creating)?;
+    conform(&body, expected, "", creating)?;
     Ok(body)
 }
 

@@ -21,10 +21,8 @@ impl Oke {
 
     pub(super) fn create_pool(&mut self, request: &Request) -> Answer {
         let body = model::parse(request.json(), true)?;
-        let token = request.header("opc-retry-token");
-        if let Some((first, work)) = token.and_then(|token| self.retry_tokens.get(token)) {
-            let reused = || error(409, "InvalidatedRetryToken", "The retry token was used in an earlier request.");
-            return if *first == body { Ok(accepted(work)) } else { Err(reused()) };
+        if let Some(answer) = self.answer_to_retry(request, &body) {
+            return answer;
         }
         let id = self.new_id("nodepool");
         let cluster = self.cluster(text(&body["clusterId"]))?;
@@ -32,10 +30,7 @@ impl Oke {
         refusals::check(&pool.settings, cluster)?;
         pool.resize();
         let work = self.start_work(request, Action::Create, pool);
-        if let Some(token) = token {
-            self.retry_tokens.insert(token.to_owned(), (body, work.clone()));
-        }
-        Ok(accepted(&work))
+        Ok(self.accept_once(request, body, &work))
     }
 
     pub(super) fn update_pool(&mut self, request: &Request, id: &str) -> Answer {

@@ -37,6 +37,12 @@ pub fn compartments() -> Vec<Value> {
     all.map(|(id, name)| json!({ "id": id, "name": name, "lifecycleState": "ACTIVE" })).into()
 }
 
+pub fn networks() -> Vec<Value> {
+    vec![
+        json!({ "id": VCN, "displayName": "platform", "compartmentId": NETWORK_COMPARTMENT, "cidrBlocks": ["10.0.0.0/16"] }),
+    ]
+}
+
 fn in_vcn(id: &str, name: &str) -> Value {
     json!({
         "id": id, "displayName": name, "vcnId": VCN, "compartmentId": NETWORK_COMPARTMENT,

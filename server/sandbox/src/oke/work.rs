@@ -2,7 +2,7 @@
 
 use super::Oke;
 use super::pool::Pool;
-use super::replies::{Answer, not_found, page, passes, required, text};
+use super::replies::{Answer, error, not_found, page, passes, required, text};
 use crate::{Reply, Request};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub enum Action {
 
 impl Action {
     /// What the service's names for it begin with.
-    fn stem(self) -> &'static str {
+    pub fn stem(self) -> &'static str {
         match self {
             Self::Create => "CREAT",
             Self::Update => "UPDAT",
@@ -30,6 +30,7 @@ impl Action {
 pub struct WorkRequest {
     id: String,
     action: Action,
+    /// Empty for work on the cluster itself.
     pool: String,
     cluster: String,
     compartment: String,
@@ -60,12 +61,14 @@ impl WorkRequest {
                 "actionType": action, "entityType": kind, "identifier": id, "entityUri": format!("/{collection}/{id}"),
             })
         };
+        let cluster = |action: &str| resource(action, "cluster", "clusters", &self.cluster);
+        let (subject, resources) = match self.pool.as_str() {
+            "" => ("CLUSTER", vec![cluster(&outcome)]),
+            pool => ("NODEPOOL", vec![resource(&outcome, "nodepool", "nodePools", pool), cluster("RELATED")]),
+        };
         json!({
-            "id": self.id, "operationType": format!("NODEPOOL_{}E", self.action.stem()), "status": status,
-            "compartmentId": self.compartment,
-            "resources": [
-                resource(&outcome, "nodepool", "nodePools", &self.pool), resource("RELATED", "cluster", "clusters", &self.cluster),
-            ],
+            "id": self.id, "operationType": format!("{subject}_{}E", self.action.stem()), "status": status,
+            "compartmentId": self.compartment, "resources": resources,
             "timeAccepted": time(self.accepted_millis), "timeStarted": started.then(|| time(self.accepted_millis)),
             "timeFinished": self.finished.then(|| time(self.ends_millis)),
         })
@@ -73,21 +76,45 @@ impl WorkRequest {
 }
 
 impl Oke {
-    /// Stores the pool as the request leaves it, and gives the work request's id.
-    pub(super) fn start_work(&mut self, request: &Request, action: Action, mut pool: Pool) -> String {
+    pub(super) fn answer_to_retry(&self, request: &Request, body: &Value) -> Option<Answer> {
+        let (first, work) = self.retry_tokens.get(request.header("opc-retry-token")?)?;
+        let reused = || error(409, "InvalidatedRetryToken", "The retry token was used in an earlier request.");
+        Some(if first == body { Ok(accepted(work)) } else { Err(reused()) })
+    }
+
+    pub(super) fn accept_once(&mut self, request: &Request, body: Value, work: &str) -> Reply {
+        self.retry_tokens
+            .extend(request.header("opc-retry-token").map(|token| (token.to_owned(), (body, work.to_owned()))));
+        accepted(work)
+    }
+
+    /// Gives the work request's id.
+    pub(super) fn add_work(
+        &mut self,
+        request: &Request,
+        action: Action,
+        [pool, cluster, compartment]: [&str; 3],
+    ) -> String {
         let id = self.new_id("clustersworkrequest");
         let accepted_millis = request.now.as_millisecond();
         self.work.push(WorkRequest {
             id: id.clone(),
             action,
-            pool: pool.id.clone(),
-            cluster: text(&pool.settings["clusterId"]).to_owned(),
-            compartment: text(&pool.settings["compartmentId"]).to_owned(),
+            pool: pool.to_owned(),
+            cluster: cluster.to_owned(),
+            compartment: compartment.to_owned(),
             accepted_millis,
             ends_millis: accepted_millis + request.operation_time.as_millis() as i64,
             failure: request.late_failure.clone(),
             finished: false,
         });
+        id
+    }
+
+    /// Stores the pool as the request leaves it.
+    pub(super) fn start_work(&mut self, request: &Request, action: Action, mut pool: Pool) -> String {
+        let (cluster, compartment) = (text(&pool.settings["clusterId"]), text(&pool.settings["compartmentId"]));
+        let id = self.add_work(request, action, [&pool.id, cluster, compartment]);
         pool.state = format!("{}ING", action.stem());
         pool.trouble = None;
         match self.pools.iter_mut().find(|stored| stored.id == pool.id) {
@@ -101,6 +128,19 @@ impl Oke {
     pub(super) fn finish_work(&mut self, now: Timestamp) {
         for work in self.work.iter_mut().filter(|work| !work.finished && work.ends_millis <= now.as_millisecond()) {
             work.finished = true;
+            for cluster in self.clusters.iter_mut().filter(|it| work.pool.is_empty() && it["id"] == work.cluster) {
+                let is_gone = work.action == Action::Delete && work.failure.is_none();
+                let has_failed = work.action == Action::Create && work.failure.is_some();
+                cluster["lifecycleState"] = if is_gone {
+                    "DELETED"
+                } else if has_failed {
+                    "FAILED"
+                } else {
+                    "ACTIVE"
+                }
+                .into();
+                self.pools.retain(|pool| !is_gone || pool.settings["clusterId"] != work.cluster);
+            }
             let Some(pool) = self.pools.iter_mut().find(|pool| pool.id == work.pool) else { continue };
             pool.trouble.clone_from(&work.failure);
             pool.state = match (&work.failure, work.action) {

@@ -5,7 +5,7 @@ use crate::apply::{self, Checkpoint, Outcome, Prepared, Request, Unjournaled};
 use crate::cli::input::{Input, InputArgs, read_policy};
 use crate::cli::output::{self, Style};
 use crate::cli::{Status, convert, report};
-use crate::cloud::Cloud;
+use crate::cloud::Client;
 use anyhow::ensure;
 use poolsmith_core::format::Imported;
 use poolsmith_core::plan::{self, Action};
@@ -30,15 +30,15 @@ struct Files {
 }
 
 struct Planned {
-    cloud: Arc<dyn Cloud>,
+    cloud: Arc<dyn Client>,
     prepared: Prepared,
 }
 
 impl Files {
     /// Plans every pool before any is touched, and reports their findings.
-    async fn plan(&self, delete: bool) -> anyhow::Result<Vec<Planned>> {
+    async fn plan(&self, delete: bool, sends: bool) -> anyhow::Result<Vec<Planned>> {
         let policies = self.policy.iter().map(|file| read_policy(file)).collect::<Result<Vec<_>, _>>()?;
-        let input = self.input.read(&self.file)?;
+        let input = self.input.read(&self.file)?.folded();
         ensure!(self.successor.is_none() || input.pools.len() == 1, "--successor takes a file with one pool");
         let mut planned: Vec<Planned> = Vec::new();
         for pool in &input.pools {
@@ -61,9 +61,16 @@ impl Files {
             }
             let mut prepared = apply::prepare(cloud.as_ref(), request).await?;
             let twice = planned.iter().any(|other| {
-                other.prepared.cluster.id == prepared.cluster.id && other.prepared.plan.name() == prepared.plan.name()
+                other.prepared.cluster.id == prepared.cluster.id
+                    && other.prepared.plan.effective.kind == document.kind
+                    && other.prepared.plan.name() == prepared.plan.name()
             });
-            ensure!(!twice, "{} has the pool {} twice", self.file.display(), document.name());
+            ensure!(!twice, "{} has the {} {} twice", self.file.display(), document.kind.noun(), document.name());
+            if sends {
+                apply::require_secrets(cloud.as_ref(), &mut prepared.plan, |name| {
+                    format!("Set {}.", super::secret_variable(name))
+                });
+            }
             prepared.plan.report.findings.extend(pool.notes.iter().cloned());
             say_findings(&input, pool, &prepared.plan);
             planned.push(Planned { cloud, prepared });
@@ -85,16 +92,21 @@ fn has_errors(planned: &[Planned]) -> bool {
 }
 
 fn described(Planned { prepared: Prepared { plan, cluster, .. }, .. }: &Planned) -> String {
-    let (name, cluster) = (plan.name(), &cluster.name);
+    let (name, kind) = (plan.name(), plan.effective.kind);
+    let it = |word: &str| match kind.holder {
+        Some(_) => format!("the {} {name}", kind.noun()),
+        None => format!("{name} {word} {}", cluster.name),
+    };
     let head = match plan.action {
-        Action::Update if plan.changes.is_empty() => format!("{name} in {cluster} is up to date."),
-        Action::Create => format!("Create {name} in {cluster}:"),
-        Action::Update => format!("Update {name} in {cluster}:"),
-        Action::Replace => format!("Replace {name} in {cluster}:"),
-        Action::Delete => format!("Delete {name} from {cluster}:"),
+        Action::Update if plan.changes.is_empty() && kind.holder.is_some() => format!("{name} is up to date."),
+        Action::Update if plan.changes.is_empty() => format!("{} is up to date.", it("in")),
+        Action::Create => format!("Create {}:", it("in")),
+        Action::Update => format!("Update {}:", it("in")),
+        Action::Replace => format!("Replace {}:", it("in")),
+        Action::Delete => format!("Delete {}:", it("from")),
     };
     let steps: String = (1..).zip(&plan.steps).map(|(number, step)| format!("  {number}. {}\n", step.title)).collect();
-    format!("{head}\n{}{steps}", convert::changes_table(&plan.changes))
+    format!("{head}\n{}{steps}", convert::changes_table(kind, &plan.changes))
 }
 
 #[derive(clap::Args)]
@@ -107,7 +119,7 @@ pub struct Plan {
 
 impl Plan {
     pub(in crate::cli) async fn run(self) -> anyhow::Result<Status> {
-        let planned = self.files.plan(false).await?;
+        let planned = self.files.plan(false, false).await?;
         match self.format {
             Style::Text => output::print(&planned.iter().map(described).collect::<String>()),
             Style::Json => output::print_json(
@@ -122,7 +134,7 @@ impl Plan {
 pub struct Apply {
     #[command(flatten)]
     files: Files,
-    /// Do not ask, not even before deleting a pool
+    /// Do not ask, not even before deleting
     #[arg(long, short)]
     yes: bool,
 }
@@ -133,7 +145,7 @@ impl Apply {
     }
 
     async fn carry_out(&self, delete: bool) -> anyhow::Result<Status> {
-        let planned = self.files.plan(delete).await?;
+        let planned = self.files.plan(delete, true).await?;
         output::print(&planned.iter().map(described).collect::<String>())?;
         if has_errors(&planned) {
             return Ok(Status::Faulty);
@@ -141,7 +153,7 @@ impl Apply {
         let deletes = planned.iter().any(|it| matches!(it.prepared.plan.action, Action::Delete | Action::Replace));
         ensure!(
             !deletes || self.yes || std::io::stdin().is_terminal(),
-            "deleting a pool needs a terminal to confirm at, or --yes"
+            "deleting needs a terminal to confirm at, or --yes"
         );
         let writes =
             planned.iter().any(|it| !it.prepared.plan.steps.is_empty() && it.prepared.plan.action != Action::Delete);
@@ -156,8 +168,9 @@ impl Apply {
         Ok(Status::Fine)
     }
 
-    async fn apply(&self, cloud: &dyn Cloud, Prepared { plan, identity, .. }: &Prepared) -> anyhow::Result<bool> {
-        let (name, question) = (plan.name(), format!("Type {} to delete that pool.", plan.name()));
+    async fn apply(&self, cloud: &dyn Client, Prepared { plan, identity, .. }: &Prepared) -> anyhow::Result<bool> {
+        let (name, question) =
+            (plan.name(), format!("Type {} to delete that {}.", plan.name(), plan.effective.kind.noun()));
         if plan.action == Action::Delete && !self.confirms(&question, name)? {
             return Ok(false);
         }

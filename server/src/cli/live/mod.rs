@@ -6,7 +6,7 @@ mod read;
 pub use change::{Apply, Delete, Plan};
 pub use read::{Context, Get, List};
 
-use crate::cloud::{self, Cloud};
+use crate::cloud::{self, Client, Environment};
 use anyhow::Context as _;
 use poolsmith_core::kind::Kind;
 use serde_json::Value;
@@ -20,7 +20,7 @@ struct Endpoint {
 }
 
 impl Endpoint {
-    fn connect(&self, kind: &Kind, target: &Value) -> anyhow::Result<Arc<dyn Cloud>> {
+    fn connect(&self, kind: &Kind, target: &Value) -> anyhow::Result<Arc<dyn Client>> {
         let key = |path: &'static str| path.trim_start_matches("target.");
         if let Some(field) = kind.target_fields().find(|field| !target[key(field.path)].is_string()) {
             anyhow::bail!("{} is needed to reach the cluster, and is missing or unresolved", field.path);
@@ -28,6 +28,14 @@ impl Endpoint {
         let provider =
             cloud::provider(kind.cloud.id).with_context(|| format!("there is no client for {}", kind.name))?;
         let environment = cloud::process_environment();
-        (provider.connect)(&(provider.own_settings)(target, self.endpoint.as_deref(), &environment)?, &environment)
+        let settings = (provider.own_settings)(target, self.endpoint.as_deref(), &environment)?;
+        let cloud = (provider.connect)(&settings, &environment)?;
+        let secrets: Environment = Arc::new(move |name| environment(&secret_variable(name)));
+        Ok(cloud.clone().client_for(kind, secrets).unwrap_or(cloud))
     }
+}
+
+/// The prefix keeps a document from sending any other part of the environment.
+fn secret_variable(name: &str) -> String {
+    format!("POOLSMITH_SECRET_{}", name.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
 }

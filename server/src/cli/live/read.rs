@@ -5,12 +5,13 @@ use crate::catalogs::Catalogs;
 use crate::cli::output::{self, Style};
 use crate::cli::reference::parse_kind;
 use crate::cli::{Status, convert};
-use crate::cloud::{Cloud, CloudError, ErrorKind};
+use crate::cloud::{Client, CloudError, ErrorKind};
 use anyhow::ensure;
 use poolsmith_core::format::{self, ExportOptions};
 use poolsmith_core::kind::Kind;
 use poolsmith_core::rule::{Facts, Subject};
 use poolsmith_core::text::{join, shown};
+use poolsmith_core::whole;
 use serde_json::{Value, json};
 use std::sync::Arc;
 
@@ -19,17 +20,17 @@ struct Cluster {
     /// aks, gke, oke, or a kind
     #[arg(value_parser = parse_kind)]
     kind: &'static Kind,
-    /// The target's parts between slashes: SUBSCRIPTION/GROUP/CLUSTER, PROJECT/LOCATION/CLUSTER or REGION/COMPARTMENT/CLUSTER
+    /// The target's parts between slashes: SUBSCRIPTION/GROUP/CLUSTER, PROJECT/LOCATION/CLUSTER or REGION/COMPARTMENT/CLUSTER. Clusters lack the last part, and deployments take PROJECT
     cluster: String,
     #[command(flatten)]
     endpoint: Endpoint,
 }
 
 impl Cluster {
-    async fn connect(&self) -> anyhow::Result<(Arc<dyn Cloud>, Value)> {
+    async fn connect(&self) -> anyhow::Result<(Arc<dyn Client>, Value)> {
         let keys: Vec<_> = self.kind.target_fields().map(|field| field.path.trim_start_matches("target.")).collect();
         let parts: Vec<_> = self.cluster.split('/').collect();
-        ensure!(parts.len() == keys.len(), "give the cluster as {}", join(&keys, "/"));
+        ensure!(parts.len() == keys.len(), "give the target as {}", join(&keys, "/"));
         let typed =
             Value::Object(keys.into_iter().zip(parts).map(|(key, part)| (key.to_owned(), part.into())).collect());
         let cloud = self.endpoint.connect(self.kind, &typed)?;
@@ -61,7 +62,8 @@ impl Get {
     pub(in crate::cli) async fn run(self) -> anyhow::Result<Status> {
         let format = convert::format_named(&self.to, self.cluster.kind)?;
         let (cloud, target) = self.cluster.connect().await?;
-        let missing = || CloudError::new(ErrorKind::NotFound, format!("The cluster has no pool {:?}.", self.name));
+        let missing =
+            || CloudError::new(ErrorKind::NotFound, format!("There is no {} {:?}.", cloud.kind().noun(), self.name));
         let live = cloud.pool(&target, &self.name, None).await?.ok_or_else(missing)?;
         let document = if self.reveal { live.document } else { live.document.masked(None) };
         let (context, catalog) =
@@ -89,14 +91,20 @@ impl List {
                 pools.iter().map(|live| json!({ "document": live.document.masked(None), "status": live.status }));
             return output::print_json(&json!({ "items": items.collect::<Vec<_>>() }));
         }
-        let mut rows = vec![["NAME", "MACHINE", "NODES", "STATUS"].map(str::to_owned).to_vec()];
+        kind.notice.into_iter().for_each(output::warning);
+        let mut rows = vec![
+            ["NAME", if kind.holder.is_some() { "HOLDS" } else { "MACHINE" }, "NODES", "STATUS"]
+                .map(str::to_owned)
+                .to_vec(),
+        ];
         for live in pools {
             let machine =
                 kind.machine_field().and_then(|field| live.document.view().effective_value(field)).unwrap_or_default();
+            let members = join(whole::members(&live.document).iter().map(|it| it.document.name()), ",");
             let nodes = kind.advisor.estimate(&Subject::new(&live.document, &Facts::default())).nodes;
             rows.push(vec![
                 live.document.name().to_owned(),
-                shown(&machine),
+                if kind.holder.is_some() { members } else { shown(&machine) },
                 nodes.map_or("unknown".to_owned(), |nodes| nodes.now.to_string()),
                 live.status,
             ]);

@@ -10,7 +10,6 @@ use reqwest::header::{AUTHORIZATION, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
-pub const AKS_VERSION: &str = "2026-09-01";
 /// Ends a listing whose links go round in a circle.
 const MOST_PAGES: usize = 10_000;
 

@@ -1,11 +1,10 @@
 //! The replies that rules and estimates read, cut down to what they use, since they go to browsers.
 
 use super::Aks;
-use super::arm::AKS_VERSION;
-use super::settings::is_name;
 use crate::cloud::Result;
 use poolsmith_core::aks::fields::{NODE_SUBNET, POD_SUBNET, VM_SIZE};
-use poolsmith_core::aks::{id, sku};
+use poolsmith_core::aks::managed_cluster::fields::POOLS;
+use poolsmith_core::aks::{API_VERSION, id, sku};
 use poolsmith_core::document::{Document, drop_nulls};
 use poolsmith_core::rule::Context;
 use serde_json::{Value, json};
@@ -16,6 +15,7 @@ use tokio::sync::Mutex;
 
 const SKUS_VERSION: &str = "2021-07-01";
 const USAGES_VERSION: &str = "2026-04-01";
+const GROUPS_VERSION: &str = "2021-04-01";
 const NETWORK_VERSION: &str = "2024-05-01";
 const REGION_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
@@ -37,15 +37,47 @@ pub struct RegionCache(Mutex<HashMap<String, (Instant, Arc<Offering>)>>);
 impl Aks {
     pub(super) async fn context_of(&self, cluster: &Value, pool: Option<&Document>) -> Context {
         let pools = items(&cluster["properties"]["agentPoolProfiles"]);
-        let mut context = json!({ "cluster": trimmed_cluster(cluster) });
-        let Some(location) = cluster["location"].as_str().filter(|location| is_name(location)) else { return context };
-        let (subnets, offering, usages) =
-            tokio::join!(self.subnets(pools), self.cached_offering(location), self.usages(location));
-        context["subnets"] = subnets.into();
+        let all = pools.iter().chain(pool.map(|pool| &pool.values)).collect();
+        let (subnets, mut context) = tokio::join!(self.subnets(pools), self.region(&cluster["location"], all));
+        (context["cluster"], context["subnets"]) = (trimmed_cluster(cluster), subnets.into());
+        drop_nulls(&mut context);
+        context
+    }
+
+    /// The resource groups and subnets of the connection's scope, and what the cluster's region offers.
+    pub(super) async fn context_for_clusters(&self, cluster: Option<&Document>) -> Context {
+        let values = cluster.map_or(&Value::Null, |cluster| &cluster.values);
+        let mut context = self.region(&values["location"], items(&values[POOLS.path]).iter().collect()).await;
+        let (mut groups, mut subnets) = (Vec::new(), Vec::new());
+        for scope in self.settings.scopes() {
+            let read = async {
+                match scope.contains("/resourceGroups/") {
+                    true => Ok(vec![self.arm.get(self.arm.url(&scope, GROUPS_VERSION)?).await?]),
+                    false => self.arm.list(self.arm.url(&format!("{scope}/resourcegroups"), GROUPS_VERSION)?).await,
+                }
+            };
+            let unmanaged = readable("groups", read.await).into_iter().flatten().filter(|it| it["managedBy"].is_null());
+            groups.extend(unmanaged.map(|group| only(&group, "name location")));
+            let networks = format!("{scope}/providers/Microsoft.Network/virtualNetworks");
+            let networks = async { self.arm.list(self.arm.url(&networks, NETWORK_VERSION)?).await }.await;
+            for network in readable("networks", networks).unwrap_or_default() {
+                subnets.extend(items(&network["properties"]["subnets"]).iter().map(trimmed_subnet));
+            }
+        }
+        (context["resourceGroups"], context["subnets"]) = (groups.into(), subnets.into());
+        drop_nulls(&mut context);
+        context
+    }
+
+    async fn region(&self, location: &Value, pools: Vec<&Value>) -> Context {
+        let mut context = json!({});
+        let location = location.as_str().map(|location| location.replace(' ', "").to_lowercase());
+        let is_region = |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric());
+        let Some(location) = location.filter(is_region) else { return context };
+        let (offering, usages) = tokio::join!(self.cached_offering(&location), self.usages(&location));
         context["usages"] = readable("quota", usages).into();
         if let Some(offering) = readable("sizes and versions", offering) {
-            let sizes =
-                pools.iter().chain(pool.map(|pool| &pool.values)).filter_map(|pool| pool[VM_SIZE.path].as_str());
+            let sizes = pools.iter().filter_map(|pool| pool[VM_SIZE.path].as_str());
             let in_use = |sku: &Value| {
                 sizes.clone().any(|size| sku["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(size)))
             };
@@ -53,7 +85,6 @@ impl Aks {
                 offering.skus.iter().map(|sku| if in_use(sku) { sku.clone() } else { basic_sku(sku) }).collect();
             context["versions"] = offering.versions.clone();
         }
-        drop_nulls(&mut context);
         context
     }
 
@@ -72,8 +103,7 @@ impl Aks {
                     .extend(readable("subnet", async { self.arm.get(self.arm.url(id, NETWORK_VERSION)?).await }.await));
             }
         }
-        let ranges = |subnet: &Value| only(&subnet["properties"], "addressPrefix addressPrefixes");
-        subnets.iter().map(|subnet| json!({ "id": subnet["id"], "properties": ranges(subnet) })).collect()
+        subnets.iter().map(trimmed_subnet).collect()
     }
 
     async fn usages(&self, location: &str) -> Result<Vec<Value>> {
@@ -98,7 +128,7 @@ impl Aks {
         skus.set_query(Some(&format!("api-version={SKUS_VERSION}&$filter=location eq '{location}'")));
         let versions = self.provider(&format!("Microsoft.ContainerService/locations/{location}/kubernetesVersions"));
         let (skus, versions) =
-            tokio::try_join!(self.arm.list(skus), self.arm.get(self.arm.url(&versions, AKS_VERSION)?))?;
+            tokio::try_join!(self.arm.list(skus), self.arm.get(self.arm.url(&versions, API_VERSION)?))?;
         Ok(Offering {
             skus: skus.iter().filter(|sku| sku::is_vm(sku)).map(trimmed_sku).collect(),
             versions: json!({ "values": items(&versions["values"]).iter().map(trimmed_version).collect::<Value>() }),
@@ -133,6 +163,14 @@ fn trimmed_cluster(cluster: &Value) -> Value {
         trimmed["properties"]["windowsProfile"] = json!({});
     }
     trimmed
+}
+
+fn trimmed_subnet(subnet: &Value) -> Value {
+    let mut properties = only(&subnet["properties"], "addressPrefix addressPrefixes provisioningState");
+    if let Some(routes) = subnet["properties"].get("routeTable") {
+        properties["routeTable"] = only(routes, "id");
+    }
+    json!({ "id": subnet["id"], "properties": properties })
 }
 
 fn capabilities(sku: &Value, names: &[&str]) -> Value {

@@ -2,22 +2,25 @@
 
 mod arm;
 mod catalog;
+mod clusters;
 mod context;
 mod credentials;
 mod errors;
 mod operations;
 mod settings;
 
-use super::{Call, Cloud, CloudError, Cluster, Environment, ErrorKind, Health, Live, Operation, Pace, Progress};
+use super::{
+    Call, Client, Cloud, CloudError, Cluster, Environment, ErrorKind, Health, Live, Operation, Pace, Progress,
+};
 use super::{Provider, Result};
-use arm::{AKS_VERSION, Arm};
+use arm::Arm;
 use async_trait::async_trait;
 use poolsmith_core::aks::id::{self, ResourceId};
-use poolsmith_core::aks::{self, NODE_POOL};
+use poolsmith_core::aks::{self, API_VERSION, NODE_POOL};
 use poolsmith_core::catalog::Catalog;
 use poolsmith_core::document::Document;
 use poolsmith_core::kind::Kind;
-use poolsmith_core::plan::Action;
+use poolsmith_core::plan::{Action, Step};
 use poolsmith_core::rule::Context;
 use poolsmith_core::text::quoted;
 use poolsmith_sandbox::aks as sandbox;
@@ -54,21 +57,19 @@ fn connect(settings: &Value, environment: &Environment) -> anyhow::Result<Arc<dy
 }
 
 impl Aks {
-    /// The id of the target's cluster, if that lies within the connection's scope.
-    fn cluster_id(&self, target: &Value) -> Result<String> {
-        let part = |key: &str| {
-            let name = target[key].as_str().filter(|name| settings::is_name(name));
-            name.ok_or_else(|| CloudError {
-                path: Some(format!("target.{key}").as_str().into()),
-                ..CloudError::new(ErrorKind::Refused, format!("target.{key} is missing, or is not a name in Azure."))
-            })
-        };
-        let (subscription, group) = (part("subscription")?, part("resourceGroup")?);
+    /// The target's subscription and resource group, if they lie within the connection's scope.
+    fn group<'a>(&self, target: &'a Value) -> Result<(&'a str, &'a str)> {
+        let (subscription, group) = (part(target, "subscription")?, part(target, "resourceGroup")?);
         if !self.settings.covers(subscription, group) {
             let message = format!("The resource group {} of {subscription} is outside this connection.", quoted(group));
             return Err(CloudError::new(ErrorKind::Denied, message));
         }
-        Ok(id::of_cluster(subscription, group, part("cluster")?))
+        Ok((subscription, group))
+    }
+
+    fn cluster_id(&self, target: &Value) -> Result<String> {
+        let (subscription, group) = self.group(target)?;
+        Ok(id::of_cluster(subscription, group, part(target, "cluster")?))
     }
 
     /// Azure would find `api` under `API` too, so only a name that a pool can have is sent.
@@ -77,18 +78,30 @@ impl Aks {
             let error = CloudError::new(ErrorKind::Refused, format!("{} is not the name of a pool.", quoted(name)));
             return Err(CloudError { path: Some("name".into()), ..error });
         }
-        self.arm.url(&format!("{}/agentPools/{name}", self.cluster_id(target)?), AKS_VERSION)
+        self.arm.url(&format!("{}/agentPools/{name}", self.cluster_id(target)?), API_VERSION)
     }
 
     async fn cluster_reply(&self, target: &Value) -> Result<Value> {
-        self.arm.get(self.arm.url(&self.cluster_id(target)?, AKS_VERSION)?).await
+        self.arm.get(self.arm.url(&self.cluster_id(target)?, API_VERSION)?).await
+    }
+
+    async fn write(&self, url: Url, call: &Call<'_>, update_body: fn(&Value, &Step) -> Value) -> Result<Operation> {
+        let unchanged = call.live.and_then(|live| live.etag.as_deref()).map(|etag| ("if-match", etag));
+        let (method, guard, body) = match (call.step.action, call.live) {
+            (Action::Create, _) => (Method::PUT, Some(("if-none-match", "*")), Some(call.step.body.clone())),
+            (Action::Update, Some(live)) => (Method::PUT, unchanged, Some(update_body(&live.raw, call.step))),
+            (Action::Delete, _) => (Method::DELETE, unchanged, None),
+            _ => return Err(CloudError::new(ErrorKind::Refused, "An update needs the resource as it is now.")),
+        };
+        let response = self.arm.transport.send(&self.arm, method, url, guard.as_slice(), body.as_ref()).await?;
+        operations::started(&self.arm, &response)
     }
 
     async fn cluster_replies(&self) -> Result<Vec<Value>> {
         let mut replies = Vec::new();
         for scope in self.settings.scopes() {
             replies.extend(
-                self.arm.list(self.arm.url(&format!("{scope}/providers/{}", id::CLUSTERS), AKS_VERSION)?).await?,
+                self.arm.list(self.arm.url(&format!("{scope}/providers/{}", id::CLUSTERS), API_VERSION)?).await?,
             );
         }
         Ok(replies)
@@ -96,7 +109,7 @@ impl Aks {
 }
 
 #[async_trait]
-impl Cloud for Aks {
+impl Client for Aks {
     fn kind(&self) -> &'static Kind {
         &NODE_POOL
     }
@@ -118,7 +131,7 @@ impl Cloud for Aks {
     }
 
     async fn pools(&self, target: &Value) -> Result<Vec<Live>> {
-        let url = self.arm.url(&format!("{}/agentPools", self.cluster_id(target)?), AKS_VERSION)?;
+        let url = self.arm.url(&format!("{}/agentPools", self.cluster_id(target)?), API_VERSION)?;
         self.arm.list(url).await?.into_iter().map(|reply| live(reply, target)).collect()
     }
 
@@ -134,25 +147,31 @@ impl Cloud for Aks {
     }
 
     async fn start(&self, call: &Call<'_>) -> Result<Operation> {
-        let url = self.pool_url(call.target, &call.step.pool)?;
-        let unchanged = call.live.and_then(|live| live.etag.as_deref()).map(|etag| ("if-match", etag));
-        let (method, guard, body) = match (call.step.action, call.live) {
-            (Action::Create, _) => (Method::PUT, Some(("if-none-match", "*")), Some(call.step.body.clone())),
-            (Action::Update, Some(live)) => (Method::PUT, unchanged, Some(aks::update_body(&live.raw, call.step))),
-            (Action::Delete, _) => (Method::DELETE, unchanged, None),
-            _ => return Err(CloudError::new(ErrorKind::Refused, "An update needs the pool as it is now.")),
-        };
-        let response = self.arm.transport.send(&self.arm, method, url, guard.as_slice(), body.as_ref()).await?;
-        operations::started(&self.arm, &response)
+        self.write(self.pool_url(call.target, &call.step.pool)?, call, aks::update_body).await
     }
 
     async fn poll(&self, operation: &Operation) -> Result<Progress> {
         operations::poll(&self.arm, operation).await
     }
+}
+
+#[async_trait]
+impl Cloud for Aks {
+    fn client_for(self: Arc<Self>, kind: &Kind, secrets: Environment) -> Option<Arc<dyn Client>> {
+        let client = clusters::Clusters { aks: self, secrets };
+        (client.kind() == kind).then(|| Arc::new(client) as _)
+    }
 
     async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog> {
         self.refreshed(old, today).await
     }
+}
+
+fn part<'a>(target: &'a Value, key: &str) -> Result<&'a str> {
+    target[key].as_str().filter(|name| settings::is_name(name)).ok_or_else(|| CloudError {
+        path: Some(format!("target.{key}").as_str().into()),
+        ..CloudError::new(ErrorKind::Refused, format!("target.{key} is missing, or is not a name in Azure."))
+    })
 }
 
 fn cluster(reply: &Value) -> Result<Cluster> {
@@ -171,6 +190,12 @@ fn live(reply: Value, target: &Value) -> Result<Live> {
     let document = aks::live_document(&reply).ok().filter(|document| !document.name().is_empty());
     let mut document = document.ok_or_else(|| CloudError::malformed("pool"))?;
     document.values["target"] = target.clone();
+    let (properties, (health, status)) = (&reply["properties"], condition(&reply)?);
+    let identity = format!("{}/agentPools/{}", id::of_target(target).unwrap_or_default(), document.name());
+    Ok(Live { document, identity, health, status, etag: properties["eTag"].as_str().map(str::to_owned), raw: reply })
+}
+
+fn condition(reply: &Value) -> Result<(Health, String)> {
     let properties = &reply["properties"];
     let state = properties["provisioningState"].as_str().ok_or_else(|| CloudError::malformed("provisioning state"))?;
     let health = match state {
@@ -183,6 +208,5 @@ fn live(reply: Value, target: &Value) -> Result<Live> {
         (Health::Failed, Some(reason)) => format!("{state}: {reason}"),
         _ => state.to_owned(),
     };
-    let identity = format!("{}/agentPools/{}", id::of_target(target).unwrap_or_default(), document.name());
-    Ok(Live { document, identity, health, status, etag: properties["eTag"].as_str().map(str::to_owned), raw: reply })
+    Ok((health, status))
 }

@@ -29,24 +29,42 @@ pub struct Offerings(Mutex<HashMap<String, (Instant, Value)>>);
 
 impl Gke {
     pub(super) async fn context_of(&self, path: &ClusterPath<'_>, cluster: &Value) -> Context {
+        let (subnets, mut context) = tokio::join!(self.subnets(cluster), self.location(path));
+        (context["cluster"], context["subnets"]) = (only(cluster, CLUSTER_PATHS), subnets.into());
+        context["cluster"]["nodePools"] =
+            items(&cluster["nodePools"]).iter().map(|pool| only(pool, POOL_PATHS)).collect();
+        drop_nulls(&mut context);
+        context
+    }
+
+    /// The subnets that the project may use, and what the cluster's location offers.
+    pub(super) async fn context_for_clusters(&self, path: Option<&ClusterPath<'_>>) -> Context {
+        let usable = ["v1", "projects", &self.settings.project, "aggregated", "usableSubnetworks"];
+        let subnets = readable("subnets", self.google.list(&self.google.container, &usable, "subnetworks").await);
+        let is_near = |subnet: &Value| {
+            let region = subnet["subnetwork"].as_str().and_then(|link| segment_after(link, "regions"));
+            region
+                .is_some_and(|region| path.map_or(self.settings.touches(region), |it| region_of(it.location) == region))
+        };
+        let near = subnets.into_iter().flatten().filter(is_near);
+        let mut context = if let Some(path) = path { self.location(path).await } else { json!({}) };
+        context["subnets"] = near.map(|it| only(&it, "subnetwork network ipCidrRange secondaryIpRanges")).collect();
+        drop_nulls(&mut context);
+        context
+    }
+
+    async fn location(&self, path: &ClusterPath<'_>) -> Context {
         let (google, region_name) = (&self.google, region_of(path.location));
         let (config_path, region_path) =
             (path.in_location(&["serverConfig"]), in_compute(path.project, &["regions", region_name]));
-        let (subnets, config, region) = tokio::join!(
-            self.subnets(cluster),
-            google.get(&google.container, &config_path),
-            google.get(&google.compute, &region_path)
-        );
-        let mut context = json!({ "cluster": only(cluster, CLUSTER_PATHS), "subnets": subnets });
-        context["cluster"]["nodePools"] =
-            items(&cluster["nodePools"]).iter().map(|pool| only(pool, POOL_PATHS)).collect();
-        context["serverConfig"] =
-            readable("versions", config).map(|config| only(&config, "validNodeVersions channels")).into();
+        let (config, region) =
+            tokio::join!(google.get(&google.container, &config_path), google.get(&google.compute, &region_path));
+        let versions = |config| only(&config, "validNodeVersions validMasterVersions channels");
+        let mut context = json!({ "serverConfig": readable("versions", config).map(versions) });
         if let Some(region) = readable("quota", region) {
             context["offers"] = readable("machine types", self.offers(region_name, &region).await).into();
             context["region"] = only(&region, "zones quotas");
         }
-        drop_nulls(&mut context);
         context
     }
 

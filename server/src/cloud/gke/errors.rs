@@ -23,6 +23,9 @@ pub fn of_reply(response: &Response) -> CloudError {
         _ if has_reason("CLUSTER_ALREADY_HAS_OPERATION") => ErrorKind::Busy,
         Some("FAILED_PRECONDITION") if message.contains("operation-") => ErrorKind::Busy,
         Some("ABORTED" | "ALREADY_EXISTS") => ErrorKind::Stale,
+        // Deployment Manager's errors have a reason and no status.
+        None if has_reason("duplicate") => ErrorKind::Stale,
+        None if response.status == 409 => ErrorKind::Busy,
         // Compute Engine throttles with a 403.
         _ if has_reason("rateLimitExceeded") => ErrorKind::Throttled,
         _ => ErrorKind::of_status(response.status),

@@ -1,4 +1,4 @@
-//! The three APIs, which share credentials, paging and an error shape.
+//! Google's APIs, which share credentials, paging and an error shape.
 
 use super::credentials::Tokens;
 use super::errors;
@@ -16,6 +16,7 @@ pub struct Google {
     pub container: Transport,
     pub compute: Transport,
     pub billing: Transport,
+    pub deployments: Transport,
     tokens: Tokens,
 }
 
@@ -28,6 +29,11 @@ impl Google {
             container: transport("endpoint", &settings.endpoint, "https://container.googleapis.com")?,
             compute: transport("computeEndpoint", &settings.compute_endpoint, "https://compute.googleapis.com")?,
             billing: transport("billingEndpoint", &settings.billing_endpoint, "https://cloudbilling.googleapis.com")?,
+            deployments: transport(
+                "deploymentManagerEndpoint",
+                &settings.deployment_manager_endpoint,
+                "https://deploymentmanager.googleapis.com",
+            )?,
             tokens: Tokens::new(&settings.credentials, settings.endpoint.as_deref(), environment)?,
         })
     }
@@ -40,6 +46,13 @@ impl Google {
         let body = api.get(self, api.url(segments, query)?).await?.body;
         // An empty listing is `{}`, so anything else must not pass for one.
         if body.is_object() { Ok(body) } else { Err(CloudError::malformed("JSON object")) }
+    }
+
+    /// The items under `key` of every page.
+    pub async fn list(&self, api: &Transport, segments: &[&str], key: &str) -> Result<Vec<Value>> {
+        let mut found = Vec::new();
+        self.each_page(api, segments, &[], &mut |page| found.extend_from_slice(items(&page[key]))).await?;
+        Ok(found)
     }
 
     /// Hands over each page in turn, so that a long listing is never held whole.

@@ -1,8 +1,10 @@
-//! The GKE client: Kubernetes Engine and the reads of Compute Engine that it needs, for one project.
+//! The GKE client: Kubernetes Engine, Deployment Manager and some reads of Compute Engine, for one project.
 
 mod catalog;
+mod clusters;
 mod context;
 mod credentials;
+mod deployments;
 mod errors;
 mod google;
 mod operations;
@@ -10,7 +12,7 @@ mod pools;
 mod prices;
 mod settings;
 
-use super::{Call, Cloud, CloudError, Cluster, Environment, ErrorKind, Live, Operation, Pace, Progress};
+use super::{Call, Client, Cloud, CloudError, Cluster, Environment, ErrorKind, Live, Operation, Pace, Progress};
 use super::{Provider, Result};
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt};
@@ -60,6 +62,32 @@ impl Gke {
         self.google.get(&self.google.container, &cluster.segments(rest)).await
     }
 
+    async fn cluster_replies(&self) -> Result<Vec<Value>> {
+        let everywhere = ["v1", "projects", &self.settings.project, "locations", "-", "clusters"];
+        let reply = self.google.get(&self.google.container, &everywhere).await?;
+        if let Some(zones) = reply.get("missingZones") {
+            tracing::warn!(%zones, "GKE could not list the clusters of some zones");
+        }
+        let in_scope = |it: &&Value| it["location"].as_str().is_none_or(|location| self.settings.covers(location));
+        Ok(items(&reply["clusters"]).iter().filter(in_scope).cloned().collect())
+    }
+
+    async fn live_pools(&self, cluster: &ClusterPath<'_>, holder: &Value) -> Result<Vec<Live>> {
+        let replies = futures::stream::iter(items(&holder["nodePools"]).to_vec());
+        replies.map(|reply| self.live(cluster, reply)).buffered(POOLS_AT_ONCE).try_collect().await
+    }
+
+    async fn write(
+        &self,
+        cluster: &ClusterPath<'_>,
+        method: Method,
+        path: &[&str],
+        body: Option<&Value>,
+    ) -> Result<Operation> {
+        let url = self.google.container.url(path, &[])?;
+        operations::started(cluster, &self.google.container.send(&self.google, method, url, &[], body).await?.body)
+    }
+
     fn cluster_of(&self, reply: &Value) -> Result<Cluster> {
         let (location, name) = reply["location"]
             .as_str()
@@ -71,7 +99,7 @@ impl Gke {
 }
 
 #[async_trait]
-impl Cloud for Gke {
+impl Client for Gke {
     fn kind(&self) -> &'static Kind {
         &NODE_POOL
     }
@@ -82,16 +110,8 @@ impl Cloud for Gke {
 
     /// Autopilot clusters are left out, since they take no pools.
     async fn clusters(&self) -> Result<Vec<Cluster>> {
-        let everywhere = ["v1", "projects", &self.settings.project, "locations", "-", "clusters"];
-        let reply = self.google.get(&self.google.container, &everywhere).await?;
-        if let Some(zones) = reply.get("missingZones") {
-            tracing::warn!(%zones, "GKE could not list the clusters of some zones");
-        }
-        let in_scope = |cluster: &&Value| {
-            cluster["autopilot"]["enabled"] != true
-                && cluster["location"].as_str().is_none_or(|location| self.settings.covers(location))
-        };
-        items(&reply["clusters"]).iter().filter(in_scope).map(|cluster| self.cluster_of(cluster)).collect()
+        let replies = self.cluster_replies().await?;
+        replies.iter().filter(|it| it["autopilot"]["enabled"] != true).map(|it| self.cluster_of(it)).collect()
     }
 
     async fn cluster(&self, target: &Value) -> Result<Cluster> {
@@ -105,12 +125,7 @@ impl Cloud for Gke {
 
     async fn pools(&self, target: &Value) -> Result<Vec<Live>> {
         let cluster = self.settings.cluster(target)?;
-        let replies = items(&self.read(&cluster, &["nodePools"]).await?["nodePools"]).to_vec();
-        futures::stream::iter(replies)
-            .map(|reply| self.live(&cluster, reply))
-            .buffered(POOLS_AT_ONCE)
-            .try_collect()
-            .await
+        self.live_pools(&cluster, &self.read(&cluster, &["nodePools"]).await?).await
     }
 
     /// GKE gives a pool no id beyond its name, so `identity` tells nothing more.
@@ -152,15 +167,20 @@ impl Cloud for Gke {
             _ => return Err(CloudError::new(ErrorKind::Refused, "An update needs the pool as it is now.")),
         };
         let rest: Vec<_> = ["nodePools"].into_iter().chain(last.as_deref()).collect();
-        let url = self.google.container.url(&cluster.segments(&rest), &[])?;
-        operations::started(
-            &cluster,
-            &self.google.container.send(&self.google, method, url, &[], body.as_ref()).await?.body,
-        )
+        self.write(&cluster, method, &cluster.segments(&rest), body.as_ref()).await
     }
 
     async fn poll(&self, operation: &Operation) -> Result<Progress> {
         self.look_at(operation).await
+    }
+}
+
+#[async_trait]
+impl Cloud for Gke {
+    fn client_for(self: Arc<Self>, kind: &Kind, _secrets: Environment) -> Option<Arc<dyn Client>> {
+        let clients: [Arc<dyn Client>; 2] =
+            [Arc::new(clusters::Clusters(self.clone())), Arc::new(deployments::Deployments(self))];
+        clients.into_iter().find(|client| client.kind() == kind)
     }
 
     async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog> {

@@ -18,16 +18,7 @@ impl Gke {
         if let Some(count) = self.nodes_per_zone(cluster, &reply).await? {
             document.edit(&[Edit::set(&NODE_COUNT, count)]);
         }
-        let state = reply["status"].as_str().ok_or_else(|| CloudError::malformed("pool status"))?;
-        let health = match state {
-            "RUNNING" => Health::Ready,
-            "ERROR" | "RUNNING_WITH_ERROR" => Health::Failed,
-            _ => Health::Busy,
-        };
-        let status = match reply["conditions"][0]["message"].as_str().or(reply["statusMessage"].as_str()) {
-            Some(reason) if health == Health::Failed => format!("{state}: {reason}"),
-            _ => state.to_owned(),
-        };
+        let (health, status) = condition(&reply)?;
         let identity = format!("{cluster}/nodePools/{}", document.name());
         Ok(Live { document, identity, health, status, etag: reply["etag"].as_str().map(str::to_owned), raw: reply })
     }
@@ -56,4 +47,17 @@ impl Gke {
             }
         }
     }
+}
+
+/// Of a pool or a cluster, with every condition that it reports.
+pub fn condition(reply: &Value) -> Result<(Health, String)> {
+    let state = reply["status"].as_str().ok_or_else(|| CloudError::malformed("status"))?;
+    let health = match state {
+        "RUNNING" => Health::Ready,
+        "ERROR" | "RUNNING_WITH_ERROR" | "DEGRADED" => Health::Failed,
+        _ => Health::Busy,
+    };
+    let mut reasons: Vec<_> = items(&reply["conditions"]).iter().filter_map(|it| it["message"].as_str()).collect();
+    reasons.extend(reply["statusMessage"].as_str().filter(|_| reasons.is_empty() && health == Health::Failed));
+    Ok((health, if reasons.is_empty() { state.to_owned() } else { format!("{state}: {}", reasons.join(" ")) }))
 }

@@ -23,6 +23,7 @@ pub struct Settings {
     pub endpoint: Option<String>,
     pub compute_endpoint: Option<String>,
     pub billing_endpoint: Option<String>,
+    pub deployment_manager_endpoint: Option<String>,
     pub credentials: Credentials,
 }
 
@@ -46,6 +47,21 @@ impl Settings {
     pub fn covers(&self, location: &str) -> bool {
         self.locations.is_empty()
             || self.locations.iter().any(|known| known == location || known == region_of(location))
+    }
+
+    /// Whether it covers the region or one of its zones.
+    pub fn touches(&self, region: &str) -> bool {
+        self.locations.is_empty() || self.locations.iter().any(|known| region_of(known) == region)
+    }
+
+    /// A deployment can reach any location, so a connection that is limited to some has none.
+    pub fn admit_deployments(&self, target: &Value) -> Result<()> {
+        let message = match target["project"].as_str() {
+            Some(project) if project != self.project => format!("{} is outside this connection.", quoted(project)),
+            _ if self.locations.is_empty() => return Ok(()),
+            _ => "Deployments need a connection to the whole project, without locations.".to_owned(),
+        };
+        Err(CloudError::new(ErrorKind::Denied, message))
     }
 
     /// The target's cluster, if that lies within the connection's scope.

@@ -16,6 +16,8 @@ use std::collections::BTreeSet;
 const READS_AT_ONCE: usize = 6;
 /// More than any valid pool names.
 const MOST_OWN_SUBNETS: usize = 32;
+/// How many VCNs have their subnets offered before one is chosen.
+const MOST_NETWORKS: usize = 20;
 
 const OF_CLUSTER: &[&str] = &[
     "id",
@@ -67,11 +69,47 @@ fn optional<T>(part: &str, read: Result<T>) -> Option<T> {
 impl Oke {
     pub(super) async fn read_context(&self, target: Target<'_>, pool: Option<&Document>) -> Result<Context> {
         let cluster = self.read_cluster(target).await?;
-        let (pools, options, offers, (subnets, groups), (image, images), reservations, compartments) = tokio::join!(
-            self.summaries(target, None),
-            self.remembered_options(target, &cluster),
+        let (pools, mut context) =
+            tokio::join!(self.summaries(target, None), self.surroundings(target, &cluster, pool));
+        context["cluster"] = only(OF_CLUSTER, &cluster);
+        optional("pools", pools).iter().for_each(|pools| context["nodePools"] = each_only(OF_POOL, pools));
+        for key in ["cluster", "nodePools"] {
+            context.get_mut(key).into_iter().for_each(drop_nulls);
+        }
+        Ok(context)
+    }
+
+    /// The VCNs of the connection's compartments, and the surroundings of the cluster's own or of the first.
+    pub(super) async fn context_for_clusters(&self, compartment: &str, cluster: Option<&Document>) -> Context {
+        let mut networks = Vec::new();
+        for compartment in &self.scope.compartments {
+            let listed = self.api.list(&self.api.core, &[CORE, "vcns"], &[("compartmentId", compartment)]).await;
+            networks.extend(optional("VCNs", listed).unwrap_or_default());
+        }
+        // A VCN elsewhere that holds one of the connection's clusters is no secret from it.
+        for running in optional("clusters", self.clusters_in(compartment, None).await).unwrap_or_default() {
+            if networks.iter().all(|known| known["id"] != running["vcnId"]) {
+                let read = self.api.get(&self.api.core, &[CORE, "vcns", text(&running["vcnId"])], &[]).await;
+                networks.extend(optional("VCN", read).map(|read| read.body));
+            }
+        }
+        let is_wanted = |vcn: &&Value| cluster.is_none_or(|cluster| cluster.values["vcnId"] == vcn["id"]);
+        let wanted: Vec<_> = networks.iter().filter(is_wanted).map(|vcn| json!({ "vcnId": vcn["id"] })).collect();
+        let target = Target { compartment, cluster: "all" };
+        let mut context = self.surroundings(target, wanted.first().unwrap_or(&Value::Null), None).await;
+        for further in wanted.iter().skip(1).take(MOST_NETWORKS) {
+            let subnets = each_only(OF_SUBNET, &self.network(further, None).await.0);
+            context["subnets"] = [items(&context["subnets"]), items(&subnets)].concat().into();
+        }
+        context["vcns"] = each_only(&["id", "displayName", "cidrBlocks"], &networks);
+        context
+    }
+
+    async fn surroundings(&self, target: Target<'_>, cluster: &Value, pool: Option<&Document>) -> Context {
+        let (options, offers, (subnets, groups), (image, images), reservations, compartments) = tokio::join!(
+            self.remembered_options(target, cluster),
             self.shapes_by_domain(target.compartment),
-            self.network(&cluster, pool),
+            self.network(cluster, pool),
             self.images(target, pool),
             self.reservations(target),
             self.compartments(),
@@ -82,8 +120,6 @@ impl Oke {
             (domain.clone(), items(shapes).iter().map(|shape| shape["shape"].clone()).collect())
         };
         let mut context = json!({
-            "cluster": only(OF_CLUSTER, &cluster),
-            "nodePools": optional("pools", pools).map(|pools| each_only(OF_POOL, &pools)),
             "nodePoolOptions": options,
             "availabilityDomains": offers.as_ref().map(|offers| offers.iter().map(|(name, _)| json!({
                 "name": name,
@@ -101,7 +137,7 @@ impl Oke {
         if let Some(image) = image {
             context["image"] = only(OF_IMAGE, &image);
         }
-        Ok(context)
+        context
     }
 
     /// `scope` is a cluster's OCID, or `all`.
@@ -141,7 +177,7 @@ impl Oke {
 
     /// The subnets and security groups of the cluster's VCN, which often lives in a compartment of its own.
     async fn network(&self, cluster: &Value, pool: Option<&Document>) -> (Vec<Value>, Vec<Value>) {
-        let vcn = text(&cluster["vcnId"]);
+        let Some(vcn) = cluster["vcnId"].as_str() else { return Default::default() };
         let home = optional("VCN", self.api.get(&self.api.core, &[CORE, "vcns", vcn], &[]).await).map(|vcn| vcn.body);
         let homes = home.iter().filter_map(|vcn| vcn["compartmentId"].as_str());
         let compartments: BTreeSet<_> = homes.chain(self.scope.compartments.iter().map(String::as_str)).collect();

@@ -3,13 +3,14 @@
 mod api;
 pub mod auth;
 mod catalog;
+mod clusters;
 mod context;
 mod operations;
 mod pools;
 mod scope;
 mod settings;
 
-use super::{Call, Cloud, Cluster, Live, Operation, Pace, Progress, Provider, Result};
+use super::{Call, Client, Cloud, Cluster, Environment, Live, Operation, Pace, Progress, Provider, Result};
 use api::Api;
 use async_trait::async_trait;
 use poolsmith_core::catalog::Catalog;
@@ -18,6 +19,7 @@ use poolsmith_core::kind::Kind;
 use poolsmith_core::rule::Context;
 use scope::Scope;
 use serde_json::Value;
+use std::sync::Arc;
 
 pub static PROVIDER: &[Provider] = &[Provider {
     cloud: "oke",
@@ -33,7 +35,7 @@ struct Oke {
 }
 
 #[async_trait]
-impl Cloud for Oke {
+impl Client for Oke {
     fn kind(&self) -> &'static Kind {
         &poolsmith_core::oke::NODE_POOL
     }
@@ -56,7 +58,9 @@ impl Cloud for Oke {
     }
 
     async fn pools(&self, target: &Value) -> Result<Vec<Live>> {
-        self.list_pools(self.scope.admit(target)?).await
+        let target = self.scope.admit(target)?;
+        self.read_cluster(target).await?;
+        self.read_pools(target).await
     }
 
     async fn pool(&self, target: &Value, name: &str, identity: Option<&str>) -> Result<Option<Live>> {
@@ -72,11 +76,19 @@ impl Cloud for Oke {
     }
 
     async fn poll(&self, operation: &Operation) -> Result<Progress> {
-        self.read_work_request(operation).await
+        self.read_work_request(operation, "nodepool").await
     }
 
     fn creates_once_per_token(&self) -> bool {
         true
+    }
+}
+
+#[async_trait]
+impl Cloud for Oke {
+    fn client_for(self: Arc<Self>, kind: &Kind, _secrets: Environment) -> Option<Arc<dyn Client>> {
+        let client = clusters::Clusters(self);
+        (client.kind() == kind).then(|| Arc::new(client) as _)
     }
 
     async fn fetch_catalog(&self, old: &Catalog, today: &str) -> Result<Catalog> {

@@ -4,7 +4,7 @@ use super::api::ENGINE;
 use super::pools::node_error;
 use super::scope::{Target, checked};
 use super::{Oke, items, text};
-use crate::cloud::{Call, CloudError, ErrorKind, Operation, Progress, Result};
+use crate::cloud::{Call, CloudError, ErrorKind, Operation, Progress, Response, Result};
 use poolsmith_core::document::Path;
 use poolsmith_core::oke::ADDED_TAGS;
 use poolsmith_core::oke::fields::{NODE_DEFINED_TAGS, POOL_DEFINED_TAGS};
@@ -38,20 +38,19 @@ impl Oke {
             }
             (_, None) => return Err(CloudError::new(ErrorKind::NotFound, "The pool is gone.")),
         };
-        let id = response.header("opc-work-request-id").ok_or_else(|| CloudError::malformed("work request"))?;
-        Ok(json!({ "workRequest": id }))
+        started(&response)
     }
 
-    pub(super) async fn read_work_request(&self, operation: &Operation) -> Result<Progress> {
+    /// `entity` is the type of resource that the work is about.
+    pub(super) async fn read_work_request(&self, operation: &Operation, entity: &str) -> Result<Progress> {
         let id = text(&operation["workRequest"]);
         let response = self.api.get(&self.api.engine, &[ENGINE, "workRequests", id], &[]).await?;
         let work = &response.body;
-        let pool = items(&work["resources"])
-            .iter()
-            .find(|resource| text(&resource["entityType"]).eq_ignore_ascii_case("nodepool"));
-        let pool = pool.and_then(|pool| pool["identifier"].as_str());
+        let is_subject = |resource: &&Value| text(&resource["entityType"]).eq_ignore_ascii_case(entity);
+        let subject = items(&work["resources"]).iter().find(is_subject).and_then(|it| it["identifier"].as_str());
+        let pool = subject.filter(|_| entity == "nodepool");
         Ok(match work["status"].as_str().ok_or_else(|| CloudError::malformed("status"))? {
-            "SUCCEEDED" => Progress::Done { identity: pool.map(str::to_owned) },
+            "SUCCEEDED" => Progress::Done { identity: subject.map(str::to_owned) },
             status @ ("FAILED" | "CANCELED") => {
                 Progress::Failed(self.failure(id, status, text(&work["compartmentId"]), pool).await)
             }
@@ -91,8 +90,13 @@ impl Oke {
     }
 }
 
+pub fn started(response: &Response) -> Result<Operation> {
+    let id = response.header("opc-work-request-id").ok_or_else(|| CloudError::malformed("work request"))?;
+    Ok(json!({ "workRequest": id }))
+}
+
 /// Defined tags are replaced whole, which would erase the tenancy's record of who made the pool.
-fn keep_added_tags(body: &mut Value, live: &Value) {
+pub fn keep_added_tags(body: &mut Value, live: &Value) {
     for tags in [&POOL_DEFINED_TAGS, &NODE_DEFINED_TAGS].map(Path::from) {
         let added = tags.key(ADDED_TAGS);
         if let Some(kept) = added.get(live).filter(|_| tags.get(body).is_some()) {

@@ -5,8 +5,8 @@ use super::scope::{Target, checked, exists};
 use super::{Oke, items, text};
 use crate::cloud::{CloudError, ErrorKind, Health, Live, Result};
 use futures::{StreamExt, TryStreamExt, stream};
-use poolsmith_core::document::{Document, Edit};
-use poolsmith_core::oke::NODE_POOL;
+use poolsmith_core::document::Edit;
+use poolsmith_core::oke::live_pool;
 use poolsmith_core::oke::ocid::abridged;
 use poolsmith_core::text::{join, quoted, shortened};
 use serde_json::Value;
@@ -29,8 +29,7 @@ impl Oke {
     }
 
     /// A summary lacks the metadata, which an edit must not lose, so each pool is read.
-    pub(super) async fn list_pools(&self, target: Target<'_>) -> Result<Vec<Live>> {
-        self.read_cluster(target).await?;
+    pub(super) async fn read_pools(&self, target: Target<'_>) -> Result<Vec<Live>> {
         let ids: Vec<_> = self.summaries(target, None).await?.iter().map(|pool| text(&pool["id"]).to_owned()).collect();
         let reads = stream::iter(ids).map(|id| async move { self.pool_with_id(target, &id).await });
         let pools: Vec<_> = reads.buffered(READS_AT_ONCE).try_collect().await?;
@@ -76,12 +75,7 @@ impl Oke {
             other => other?,
         };
         let (etag, raw) = (response.header("etag").map(str::to_owned), response.body);
-        let found = NODE_POOL
-            .api
-            .read(&raw)
-            .ok()
-            .and_then(|mut found| found.pop())
-            .ok_or_else(|| CloudError::malformed("node pool"))?;
+        let mut document = live_pool(&raw).ok_or_else(|| CloudError::malformed("node pool"))?;
         if raw["clusterId"] != target.cluster || !self.scope.has(&raw["compartmentId"]) {
             return Err(CloudError::new(
                 ErrorKind::Denied,
@@ -91,8 +85,6 @@ impl Oke {
         if !exists(&raw) {
             return Ok(None);
         }
-        let mut document =
-            Document::from_live(&NODE_POOL, found.values).map_err(|_| CloudError::malformed("node pool"))?;
         document.edit(&[Edit::set("target", self.scope.target(text(&raw["compartmentId"]), target.cluster))]);
         let (health, status) = condition(&raw);
         Ok(Some(Live { document, identity: id.to_owned(), health, status, raw, etag }))
@@ -106,7 +98,7 @@ pub fn node_error(pool: &Value) -> Option<&str> {
     present.filter_map(|node| node["nodeError"]["message"].as_str()).next()
 }
 
-fn condition(pool: &Value) -> (Health, String) {
+pub fn condition(pool: &Value) -> (Health, String) {
     // The oldest replies have no state.
     let state = pool["lifecycleState"].as_str().unwrap_or("ACTIVE");
     match (state, node_error(pool)) {

@@ -40,14 +40,20 @@ impl Scope {
         self.compartments.iter().any(|own| compartment == own)
     }
 
-    pub fn admit<'a>(&self, target: &'a Value) -> Result<Target<'a>> {
+    /// The target's compartment, if that and its region are the connection's.
+    pub fn compartment<'a>(&self, target: &'a Value) -> Result<&'a str> {
         let (region, compartment) = (text(&target["region"]), text(&target["compartmentId"]));
         if !region.eq_ignore_ascii_case(&self.region) {
             return Err(outside(format!("The region {}", quoted(region)), "target.region"));
         }
         if !self.has(&target["compartmentId"]) {
-            return Err(outside(format!("The pool's place, {},", abridged(compartment)), "target.compartmentId"));
+            return Err(outside(format!("Its place, {},", abridged(compartment)), "target.compartmentId"));
         }
+        Ok(compartment)
+    }
+
+    pub fn admit<'a>(&self, target: &'a Value) -> Result<Target<'a>> {
+        let compartment = self.compartment(target)?;
         let on_field = |error| CloudError { path: Some("target.clusterId".into()), ..error };
         Ok(Target { compartment, cluster: checked(text(&target["clusterId"]), "cluster").map_err(on_field)? })
     }
@@ -75,13 +81,18 @@ impl Oke {
     pub(super) async fn list_clusters(&self) -> Result<Vec<Cluster>> {
         let mut found = Vec::new();
         for compartment in &self.scope.compartments {
-            let clusters =
-                self.api.list(&self.api.engine, &[ENGINE, "clusters"], &[("compartmentId", compartment)]).await?;
-            for cluster in clusters.iter().filter(|cluster| exists(cluster)) {
-                found.push(self.scope.describe(cluster, compartment)?);
+            for cluster in self.clusters_in(compartment, None).await? {
+                found.push(self.scope.describe(&cluster, compartment)?);
             }
         }
         Ok(found)
+    }
+
+    pub(super) async fn clusters_in(&self, compartment: &str, name: Option<&str>) -> Result<Vec<Value>> {
+        let query: Vec<_> = [("compartmentId", compartment)].into_iter().chain(name.map(|it| ("name", it))).collect();
+        let mut clusters = self.api.list(&self.api.engine, &[ENGINE, "clusters"], &query).await?;
+        clusters.retain(|cluster| exists(cluster) && name.is_none_or(|name| cluster["name"] == name));
+        Ok(clusters)
     }
 
     pub(super) async fn read_cluster(&self, target: Target<'_>) -> Result<Value> {

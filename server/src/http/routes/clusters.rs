@@ -3,7 +3,7 @@
 use super::Routes;
 use crate::app::App;
 use crate::auth::Caller;
-use crate::cloud;
+use crate::cloud::{self, Client};
 use crate::config::Connection;
 use crate::error::{Error, Result};
 use crate::http::Shared;
@@ -12,8 +12,10 @@ use crate::store::pools;
 use axum::Json;
 use axum::extract::State;
 use futures::future::join_all;
+use poolsmith_core::kind::{self, Kind, Level};
 use poolsmith_core::plan;
 use poolsmith_core::wire::{Cluster, ClusterFacts, ClusterList, Pool, PoolList, Role, Unavailable};
+use std::sync::Arc;
 use utoipa_axum::routes;
 
 pub fn routes() -> Routes {
@@ -24,7 +26,7 @@ pub fn routes() -> Routes {
 #[into_params(parameter_in = Query)]
 struct Filter {
     connection: Option<String>,
-    /// A cluster's id
+    /// A cluster's id, or that of a place: the name of a kind of cluster or deployment
     cluster: Option<String>,
     /// A pool's name
     name: Option<String>,
@@ -32,6 +34,7 @@ struct Filter {
 
 struct Reached<'a> {
     connection: &'a Connection,
+    client: Arc<dyn Client>,
     cluster: cloud::Cluster,
     teams: Vec<String>,
 }
@@ -39,7 +42,7 @@ struct Reached<'a> {
 impl Reached<'_> {
     fn described(&self) -> Cluster {
         let (cloud::Cluster { target, name, id }, connection) = (self.cluster.clone(), self.connection);
-        let pool_kind = connection.cloud.kind().name.to_owned();
+        let pool_kind = self.client.kind().name.to_owned();
         Cluster {
             connection: connection.name.clone(),
             pool_kind,
@@ -52,15 +55,29 @@ impl Reached<'_> {
     }
 }
 
-async fn reached<'a>(app: &'a App, caller: &Caller, filter: &Filter) -> (Vec<Reached<'a>>, Vec<Unavailable>) {
+impl Filter {
+    /// Wholes are listed only when their place is asked for.
+    fn takes(&self, kind: &Kind) -> bool {
+        self.cluster.as_deref().and_then(kind::named).map_or(kind.level == Level::Pool, |wanted| wanted == kind)
+    }
+}
+
+async fn reached<'a>(
+    app: &'a App,
+    caller: &Caller,
+    filter: &Filter,
+    takes: impl Fn(&Kind) -> bool,
+) -> (Vec<Reached<'a>>, Vec<Unavailable>) {
     let wanted = |connection: &&Connection| {
         filter.connection.as_ref().is_none_or(|name| *name == connection.name)
             && caller.teams(app, Role::Viewer).any(|team| team.uses(&connection.name))
     };
-    let connections: Vec<_> = app.connections.iter().map(AsRef::as_ref).filter(wanted).collect();
-    let answers = join_all(connections.iter().map(|connection| app.inventory.clusters(connection))).await;
+    let connections = app.connections.iter().map(AsRef::as_ref).filter(wanted);
+    let clients = connections.flat_map(|connection| connection.clients().map(move |client| (connection, client)));
+    let clients: Vec<_> = clients.filter(|(_, client)| takes(client.kind())).collect();
+    let answers = join_all(clients.iter().map(|(it, client)| app.inventory.clusters(it, client.clone()))).await;
     let (mut found, mut unavailable) = (Vec::new(), Vec::new());
-    for (connection, answer) in connections.into_iter().zip(answers) {
+    for ((connection, client), answer) in clients.into_iter().zip(answers) {
         match answer {
             Err(error) => unavailable.push(Unavailable {
                 connection: connection.name.clone(),
@@ -72,7 +89,12 @@ async fn reached<'a>(app: &'a App, caller: &Caller, filter: &Filter) -> (Vec<Rea
                     clusters.iter().filter(|cluster| filter.cluster.as_ref().is_none_or(|id| *id == cluster.id))
                 {
                     let teams = caller.teams_reaching(app, &connection.name, cluster);
-                    found.extend((!teams.is_empty()).then(|| Reached { connection, cluster: cluster.clone(), teams }));
+                    found.extend((!teams.is_empty()).then(|| Reached {
+                        connection,
+                        client: client.clone(),
+                        cluster: cluster.clone(),
+                        teams,
+                    }));
                 }
             }
         }
@@ -81,8 +103,11 @@ async fn reached<'a>(app: &'a App, caller: &Caller, filter: &Filter) -> (Vec<Rea
 }
 
 async fn pools_of(app: &App, clusters: &[Reached<'_>], name: Option<&str>) -> Result<PoolList> {
-    let answers = join_all(clusters.iter().map(|it| app.inventory.pools(it.connection, &it.cluster))).await;
-    let ids: Vec<_> = clusters.iter().map(|it| it.cluster.id.clone()).collect();
+    let answers =
+        join_all(clusters.iter().map(|it| app.inventory.pools(it.connection, it.client.clone(), &it.cluster))).await;
+    let wholes =
+        answers.iter().flatten().flat_map(|listed| listed.iter()).filter(|it| it.document.kind.holder.is_some());
+    let ids: Vec<_> = clusters.iter().map(|it| &it.cluster.id).chain(wholes.map(|it| &it.identity)).cloned().collect();
     let applied = pools::applied(&mut *app.store.db().await?, &ids).await?;
     let mut list = PoolList { items: Vec::new(), unavailable: Vec::new() };
     for (Reached { connection, cluster, .. }, answer) in clusters.iter().zip(answers) {
@@ -95,7 +120,10 @@ async fn pools_of(app: &App, clusters: &[Reached<'_>], name: Option<&str>) -> Re
             Default::default()
         });
         for live in listed.iter().filter(|live| name.is_none_or(|name| name == live.document.name())) {
-            let last = applied.get(&(cluster.id.clone(), live.document.name().to_owned()));
+            let last = applied.get(&pools::key(&cluster.id, &live.identity, &live.document));
+            let mut drift = last.map(|(_, document)| plan::drift(document, &live.document)).unwrap_or_default();
+            // Each pool has its own.
+            drift.retain(|change| !plan::is_of_a_pool(&live.document, change));
             list.items.push(Pool {
                 connection: connection.name.clone(),
                 cluster: cluster.id.clone(),
@@ -103,7 +131,7 @@ async fn pools_of(app: &App, clusters: &[Reached<'_>], name: Option<&str>) -> Re
                 identity: live.identity.clone(),
                 health: live.health,
                 status: live.status.clone(),
-                drift: last.map(|(_, document)| plan::drift(document, &live.document)).unwrap_or_default(),
+                drift,
                 applied_by: last.map(|(proposal, _)| *proposal),
             });
         }
@@ -111,17 +139,18 @@ async fn pools_of(app: &App, clusters: &[Reached<'_>], name: Option<&str>) -> Re
     Ok(list)
 }
 
-/// List where pools can go
+/// List where pools, clusters and deployments can go
 #[utoipa::path(get, path = "/clusters", responses((status = 200, body = ClusterList)))]
 async fn list_clusters(State(app): Shared, caller: Caller) -> Json<ClusterList> {
-    let (found, unavailable) = reached(&app, &caller, &Filter::default()).await;
-    Json(ClusterList { items: found.iter().map(Reached::described).collect(), unavailable })
+    let (found, unavailable) = reached(&app, &caller, &Filter::default(), |_| true).await;
+    let (items, places) = found.iter().map(Reached::described).partition(|it| it.id != it.pool_kind);
+    Json(ClusterList { items, places, unavailable })
 }
 
 /// List live pools, with their drift
 #[utoipa::path(get, path = "/pools", params(Filter), responses((status = 200, body = PoolList)))]
 async fn list_pools(State(app): Shared, caller: Caller, Query(filter): Query<Filter>) -> Result<Json<PoolList>> {
-    let (clusters, unavailable) = reached(&app, &caller, &filter).await;
+    let (clusters, unavailable) = reached(&app, &caller, &filter, |kind| filter.takes(kind)).await;
     let mut list = pools_of(&app, &clusters, filter.name.as_deref()).await?;
     list.unavailable.extend(unavailable);
     Ok(Json(list))
@@ -133,12 +162,14 @@ async fn cluster_facts(State(app): Shared, caller: Caller, Query(filter): Query<
     let unreadable = |unavailable: &[Unavailable]| {
         unavailable.first().map(|it| Error::Upstream(format!("The cloud cannot be read: {}", it.message)))
     };
-    let (clusters, unavailable) = reached(&app, &caller, &filter).await;
+    let (clusters, unavailable) = reached(&app, &caller, &filter, |kind| filter.takes(kind)).await;
     let ([only], Some(_)) = (clusters.as_slice(), &filter.cluster) else {
         return Err(unreadable(&unavailable).unwrap_or(Error::NotFound("cluster")));
     };
-    let (context, pools) =
-        tokio::join!(app.inventory.context(only.connection, &only.cluster), pools_of(&app, &clusters, None));
+    let (context, pools) = tokio::join!(
+        app.inventory.context(only.connection, only.client.clone(), &only.cluster),
+        pools_of(&app, &clusters, None)
+    );
     let (mut context, pools) = (serde_json::Value::clone(&*context?), pools?);
     if let Some(parts) = context.as_object_mut() {
         parts.insert("options".to_owned(), only.connection.options.clone());

@@ -1,15 +1,12 @@
 //! Whether the address ranges hold the pool, beside the others.
 
-use crate::aks::addresses::{self, POD_BATCH};
+use crate::aks::addresses::{self, POD_BATCH, RESERVED_RANGES};
 use crate::aks::fields::*;
 use crate::aks::{cluster, nodes};
 use crate::document::Edit;
 use crate::estimate::Addresses;
 use crate::rule::{Examples, Finding, Findings, Rule, Severity, Skip, Subject, cidr};
 use crate::text::{counted, grouped};
-
-/// AKS uses these itself.
-const RESERVED_RANGES: [&str; 4] = ["169.254.0.0/16", "192.0.2.0/24", "172.30.0.0/16", "172.31.0.0/16"];
 
 const SMALL_SUBNET: &str = "{cluster: {properties: {networkProfile: {networkPlugin: azure}}}, \
     subnets: [{id: small, properties: {addressPrefix: 10.8.0.0/24}}]}";

@@ -1,11 +1,5 @@
 //! What AKS refuses, and what it accepts to its user's regret. Bounds and choices are on the fields.
 
-macro_rules! docs {
-    ($page:literal) => {
-        concat!("https://learn.microsoft.com/azure/aks/", $page)
-    };
-}
-
 mod addresses;
 mod disks;
 mod kernel;
@@ -21,12 +15,14 @@ mod upgrades;
 mod versions;
 
 pub use modes::DELETION;
+pub use names::TAG_RULES;
 pub use os::FIRST_WINDOWS_2025_DEFAULT;
 
 use crate::rule::Rule;
 
 pub static ALL: &[&[Rule]] = &[
     names::RULES,
+    TAG_RULES,
     modes::RULES,
     scale::RULES,
     sizes::RULES,

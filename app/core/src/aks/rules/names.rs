@@ -44,40 +44,6 @@ pub static RULES: &[Rule] = &[
         },
     },
     Rule {
-        id: "aks/malformed-tag",
-        severity: Severity::Error,
-        explanation: "Azure limits the number and length of tags, and keeps some characters out of their names.",
-        source: docs!("use-tags"),
-        examples: Examples::new("{tags: {\"cost%\": high}}", "{tags: {cost: \"100%\"}}"),
-        check: |pool, out| {
-            let tags = pool.get(&TAGS)?.unwrap_or_default();
-            if tags.len() > 50 {
-                out.add(
-                    &TAGS,
-                    "A scale set holds at most 50 tags.",
-                    format!("There are {}, and AKS adds its own.", tags.len()),
-                );
-            }
-            for (key, value) in tags {
-                let path = Path::from(&TAGS).key(key);
-                if key.is_empty() || key.chars().count() > 512 || key.contains(['<', '>', '%', '&', '?', '\\']) {
-                    out.add(
-                        path,
-                        format!("{} cannot name a tag.", quoted(key)),
-                        "Use 1 to 512 characters, without < > % & ? or \\.",
-                    );
-                } else if value.chars().count() > 256 {
-                    out.add(
-                        path,
-                        format!("The tag {} is too long.", quoted(key)),
-                        "A value has at most 256 characters.",
-                    );
-                }
-            }
-            Ok(())
-        },
-    },
-    Rule {
         id: "aks/malformed-resource-id",
         severity: Severity::Error,
         explanation: "Other resources are named by their whole ARM id, not by their name alone.",
@@ -119,3 +85,35 @@ fn tidied(name: &str, longest: usize) -> String {
     let kept = name.chars().filter(char::is_ascii_alphanumeric).skip_while(char::is_ascii_digit);
     kept.take(longest).map(|c| c.to_ascii_lowercase()).collect()
 }
+
+/// A cluster has its tags at the same path.
+pub static TAG_RULES: &[Rule] = &[Rule {
+    id: "aks/malformed-tag",
+    severity: Severity::Error,
+    explanation: "Azure limits the number and length of tags, and keeps some characters out of their names.",
+    source: docs!("use-tags"),
+    examples: Examples::new("{tags: {\"cost%\": high}}", "{tags: {cost: \"100%\"}}"),
+    check: |pool, out| {
+        let tags = pool.get(&TAGS)?.unwrap_or_default();
+        if tags.len() > 50 {
+            out.add(
+                &TAGS,
+                "A resource holds at most 50 tags.",
+                format!("There are {}, and AKS adds its own.", tags.len()),
+            );
+        }
+        for (key, value) in tags {
+            let path = Path::from(&TAGS).key(key);
+            if key.is_empty() || key.chars().count() > 512 || key.contains(['<', '>', '%', '&', '?', '\\']) {
+                out.add(
+                    path,
+                    format!("{} cannot name a tag.", quoted(key)),
+                    "Use 1 to 512 characters, without < > % & ? or \\.",
+                );
+            } else if value.chars().count() > 256 {
+                out.add(path, format!("The tag {} is too long.", quoted(key)), "A value has at most 256 characters.");
+            }
+        }
+        Ok(())
+    },
+}];

@@ -6,26 +6,30 @@ mod write;
 use super::fields::{CACHE_PRESSURE, GC_HIGH, GC_LOW, POD_PIDS, SWAPPINESS};
 use super::id;
 use crate::field::{Int, Key};
-use crate::format::{Hooks, Terraform};
+use crate::format::{Hooks, Provider, Terraform};
+
+pub const PROVIDER: &Provider =
+    &Provider { source: "hashicorp/azurerm", version: "~> 4.74", settings: &["features {}"] };
 
 pub const RESOURCE: Terraform = Terraform {
     resource: "azurerm_kubernetes_cluster_node_pool",
-    provider: "hashicorp/azurerm",
-    provider_version: "~> 4.74",
-    provider_settings: &["features {}"],
+    provider: PROVIDER,
     import_id: |pool, _| Some(format!("{}/agentPools/{}", id::of_target(pool.target())?, pool.name())),
-    hooks: Hooks {
-        renamed: &[
-            ("availability_zones", "zones"),
-            ("enable_auto_scaling", "auto_scaling_enabled"),
-            ("enable_host_encryption", "host_encryption_enabled"),
-            ("enable_node_public_ip", "node_public_ip_enabled"),
-            ("kubelet_config.container_log_max_line", "container_log_max_files"),
-            ("linux_os_config.transparent_huge_page_enabled", "transparent_huge_page"),
-        ],
-        write: write::write,
-        read: read::read,
-    },
+    pool_target: &[],
+    write: write::write,
+};
+
+pub const HOOKS: Hooks = Hooks {
+    renamed: &[
+        ("availability_zones", "zones"),
+        ("enable_auto_scaling", "auto_scaling_enabled"),
+        ("enable_host_encryption", "host_encryption_enabled"),
+        ("enable_node_public_ip", "node_public_ip_enabled"),
+        ("kubelet_config.container_log_max_line", "container_log_max_files"),
+        ("linux_os_config.transparent_huge_page_enabled", "transparent_huge_page"),
+    ],
+    ignored: &[],
+    read: read::read,
 };
 
 const CLUSTER_ID: &str = "kubernetes_cluster_id";

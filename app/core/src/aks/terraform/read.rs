@@ -14,7 +14,7 @@ pub fn read(resource: &mut Reading) {
     ["id", "node_image_version"].into_iter().for_each(|computed| drop(resource.get(computed)));
     // A state has the old name of a renamed argument beside the new.
     if resource.from_state {
-        super::RESOURCE.hooks.renamed.iter().for_each(|(old, _)| drop(resource.get(*old)));
+        super::HOOKS.renamed.iter().for_each(|(old, _)| drop(resource.get(*old)));
     }
     target(resource);
     scale(resource);

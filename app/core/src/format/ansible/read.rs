@@ -5,8 +5,7 @@ use crate::document::{InputError, Path, Unresolved, Variables};
 use crate::field::Tool;
 use crate::format::limits::{self, Budget};
 use crate::format::yaml::Parsed;
-use crate::format::{ImportOptions, Imported, Reading};
-use crate::kind::{self, Kind};
+use crate::format::{ImportOptions, Imported, Importer, Reading, importers};
 use serde_json::{Map, Value, json};
 
 const TASK_LISTS: [&str; 7] = ["pre_tasks", "tasks", "post_tasks", "handlers", "block", "rescue", "always"];
@@ -50,16 +49,21 @@ fn read_item<'a>(
     let layers = outer.layers.iter().copied().chain(item.get("vars")).collect();
     let scope = Scope { layers, place: file.places.find(path), ..*outer };
     for (key, arguments) in item.as_object().into_iter().flatten() {
-        let is_module =
-            |kind: &&&Kind| kind.ansible.module == key || kind.ansible.module.rsplit('.').next() == Some(key);
+        let is_module = |importer: &&Importer| {
+            importer
+                .kind
+                .ansible
+                .as_ref()
+                .is_some_and(|it| it.module == key || it.module.rsplit('.').next() == Some(key))
+        };
         if TASK_LISTS.contains(&key.as_str()) {
             read_item(file, &path.key(key), &scope, found)?;
-        } else if let Some(kind) = kind::ALL.iter().find(is_module) {
+        } else if let Some(importer) = importers().find(is_module) {
             let task =
                 Parsed { value: spelled_out(arguments, &item["args"]), places: file.places.under(&path.key(key)) };
             for turn in &turns(item, &scope)? {
                 let layers = scope.layers.iter().copied().chain([turn]).collect();
-                found.push(read_task(kind, &task, &Scope { layers, ..scope })?);
+                found.push(read_task(importer, &task, &Scope { layers, ..scope })?);
             }
         }
     }
@@ -87,11 +91,10 @@ fn turns(task: &Value, scope: &Scope) -> Result<Vec<Value>, InputError> {
     Ok(items.into_iter().map(|item| json!({ name: item })).collect())
 }
 
-fn read_task(kind: &'static Kind, task: &Parsed, scope: &Scope) -> Result<Imported, InputError> {
+fn read_task(importer: &Importer, task: &Parsed, scope: &Scope) -> Result<Imported, InputError> {
     let mut value = scope.render(&task.value, 1)?;
     let state = Path::from("state").remove(&mut value).unwrap_or_default();
-    let mut reading = Reading::run(kind, Tool::Ansible, Parsed { value, places: task.places.clone() }, false);
-    kind.ansible.ignored.iter().for_each(|name| drop(reading.get(*name)));
+    let mut reading = Reading::run(importer, Tool::Ansible, Parsed { value, places: task.places.clone() }, false);
     for path in reading.unread().into_iter().map(|(path, _)| path).collect::<Vec<_>>() {
         reading.note_unread(&path, "It is left out.");
     }

@@ -6,31 +6,47 @@ use crate::document::{Syntax, Unresolved};
 use crate::field::Tool;
 use crate::format::mapping::carried_losses;
 use crate::format::tree::{Entry, Lines, Node};
-use crate::format::{ExportOptions, Loss, Writing, yaml};
-use crate::rule::Subject;
-use crate::text::listed;
+use crate::format::{Loss, Part, Writing, yaml};
+use crate::kind::Level;
+use crate::text::{identifier, listed};
+use crate::whole;
 
-pub fn write(out: &mut Lines, pools: &[(Subject, ExportOptions)], losses: &mut Vec<Loss>) {
+pub fn write(out: &mut Lines, parts: &[Part], losses: &mut Vec<Loss>) {
     let (mut tasks, mut variables) = (Vec::new(), std::collections::BTreeSet::new());
-    for (pool, _) in pools {
-        let ansible = &pool.document.kind.ansible;
+    for part in parts {
+        let (pool, mut lost) = (&part.subject, Vec::new());
+        let Some(ansible) = &pool.document.kind.ansible else { continue };
         let mut writing = Writing::mapped(pool, Tool::Ansible);
-        (ansible.hooks.write)(&mut writing);
+        writing.pools_apart =
+            parts.iter().map(|it| it.subject.document).filter(|it| whole::names_cluster(it, pool.document)).collect();
+        (ansible.write)(&mut writing);
         carried_losses(pool.document).for_each(|loss| writing.lose(loss.path, loss.reason));
-        let written = writing.finish("The Ansible module", losses);
+        let written = writing.finish("The Ansible module", &mut lost);
+        part.report(lost, losses);
         written.comments.iter().for_each(|comment| out.comment(0, comment));
 
         let mut arguments = Node::Block(written.entries);
+        let mut has_secret = false;
         arguments.each_value(None, &mut |value, _| {
             variables.extend(variable_names(value));
             each_leaf(value, &mut |leaf| {
                 if let Some(open) = Unresolved::of(leaf) {
+                    if open.syntax == Syntax::Secret {
+                        has_secret = true;
+                        variables.insert(identifier(open.text));
+                    }
                     *leaf = Unresolved::value(Syntax::Ansible, &jinja::written(open));
                 }
             });
         });
-        let title = format!("Node pool {}", pool.document.name());
-        tasks.push(Node::Block(vec![Entry::value("name", title.trim_end()), Entry::new(ansible.module, arguments)]));
+        let what = match pool.document.kind.level {
+            Level::Pool => "Node pool",
+            Level::Cluster => "Cluster",
+            Level::Deployment => "Deployment",
+        };
+        let title = format!("{what} {}", pool.document.name());
+        let task = [Entry::value("name", title.trim_end()), Entry::new(ansible.module, arguments)];
+        tasks.push(Node::Block(task.into_iter().chain(has_secret.then(|| Entry::value("no_log", true))).collect()));
     }
     if !variables.is_empty() {
         out.comment(0, &format!("Set {}, for instance with --extra-vars.", listed(&Vec::from_iter(variables), "and")));

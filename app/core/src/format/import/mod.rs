@@ -7,11 +7,12 @@ pub use decode::decode;
 
 use super::terraform::{self, Source, Workspace};
 use super::yaml::{self, Parsed};
-use super::{ansible, limits};
+use super::{ansible, importer_of_resource, importers, limits, puppet};
 use crate::document::{Document, InputError, Path, Place, Places, Variables};
 use crate::kind::{self, Found, Kind};
 use crate::rule::{Finding, Severity};
 use crate::text::grouped;
+use crate::whole;
 use serde_json::Value;
 
 pub struct SourceFile {
@@ -93,6 +94,10 @@ pub fn import(files: &[SourceFile], options: &ImportOptions) -> Import {
             Err(error) => import.errors.push(error),
         }
     }
+    import.pools.retain_mut(|pool| {
+        let completed = native::complete(pool, options).map_err(|error| error.placed(&pool.places));
+        completed.map_err(|error| import.errors.push(error)).is_ok()
+    });
     if import.pools.len() > limits::DOCUMENTS {
         import.pools.clear();
         import
@@ -101,23 +106,44 @@ pub fn import(files: &[SourceFile], options: &ImportOptions) -> Import {
     }
     if import.pools.is_empty() && import.errors.is_empty() && files.iter().all(|file| file.named) {
         import.errors.push(InputError::new(
-            "There is no node pool in it. Poolsmith reads its own documents, Terraform, Ansible, and the clouds' JSON.",
+            "There is no node pool or cluster in it. Poolsmith reads its own documents, Terraform, Ansible, Puppet, \
+             Deployment Manager configs, and the clouds' JSON.",
         ));
     }
     import.pools.sort_by_key(|pool| (pool.places.at.file, pool.places.at.line));
     import
 }
 
+/// Moves each pool that names a cluster of the same input into that cluster.
+pub fn fold_pools(imported: Vec<Imported>) -> Vec<Imported> {
+    let (mut clusters, others): (Vec<_>, Vec<_>) =
+        imported.into_iter().partition(|it| it.document.kind.pool_list().is_some() && !it.deletes);
+    let mut apart = Vec::new();
+    for pool in others {
+        let named = |cluster: &&mut Imported| !pool.deletes && whole::names_cluster(&pool.document, &cluster.document);
+        let Some(cluster) = clusters.iter_mut().find(named) else {
+            apart.push(pool);
+            continue;
+        };
+        let at = whole::fold(&mut cluster.document, &pool.document).unwrap_or_default();
+        cluster.notes.extend(pool.notes.into_iter().map(|note| Finding { path: at.join(&note.path), ..note }));
+        cluster.places.graft(&at, pool.places);
+    }
+    clusters.append(&mut apart);
+    clusters
+}
+
 fn may_hold_a_pool(SourceFile { name, text, .. }: &SourceFile) -> bool {
     let markers = |kind: &Kind| {
         let machine = kind.machine_field().and_then(|field| field.path.rsplit('.').next());
         [
-            kind.ansible.module.rsplit('.').next(),
-            Some(kind.terraform.resource),
+            kind.ansible.as_ref().and_then(|ansible| ansible.module.rsplit('.').next()),
+            kind.terraform.as_ref().map(|terraform| terraform.resource),
             machine.filter(|_| name.ends_with(".json")),
         ]
     };
     text.contains("poolsmith/")
+        || puppet::looks_like_puppet(text)
         || terraform::is_tfvars_name(name)
         || terraform::looks_like_hcl(text)
         || kind::ALL.iter().flat_map(|kind| markers(kind)).flatten().any(|marker| text.contains(marker))
@@ -149,6 +175,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn read_file(&mut self, index: u32, file: &'a SourceFile) -> Result<(), InputError> {
+        if puppet::looks_like_puppet(&file.text) {
+            let manifest = puppet::read(&file.text, index, self.options)?;
+            self.import.pools.extend(manifest);
+            return Ok(());
+        }
         let is_hcl = terraform::looks_like_hcl(&file.text);
         let values = if is_hcl {
             let source = Source::parse(&file.text, index)?;
@@ -178,7 +209,10 @@ impl<'a> Reader<'a> {
         if native::is_native(&parsed.value) {
             return self.native.add(parsed);
         }
-        if kind::ALL.iter().any(|kind| parsed.value["resource"].get(kind.terraform.resource).is_some()) {
+        if parsed.value["resource"]
+            .as_object()
+            .is_some_and(|it| it.keys().any(|name| importer_of_resource(name).is_some()))
+        {
             return Err(InputError::at(
                 parsed.places.at,
                 "Terraform's JSON syntax is not read. Give `terraform show -json` of a plan instead.",
@@ -186,19 +220,19 @@ impl<'a> Reader<'a> {
         }
         let mut pools =
             terraform::read_state(&parsed).unwrap_or_else(|| ansible::read_playbook(&parsed, self.options))?;
-        for kind in kind::ALL.iter() {
-            let own = kind.own_formats.iter().map(|format| (format.read)(&parsed.value, self.options));
+        // One file can hold several kinds: an ARM template has clusters and pools.
+        for importer in importers().filter(|_| pools.is_empty()).collect::<Vec<_>>() {
+            let own = importer.own_formats.iter().map(|read| read(&parsed.value, self.options));
             // Files of variables use the same words as a pool, so one that nobody pointed at must also have a name.
             let is_meant = |found: &Found| named || found.values.get("name").is_some();
-            let api = (!is_tfvars && !parsed.value.is_array()).then(|| kind.api.read(&parsed.value));
+            let api = (!is_tfvars && !parsed.value.is_array()).then(|| (importer.json)(&parsed.value));
             let api = api.map(|outcome| outcome.map(|found| found.into_iter().filter(is_meant).collect()));
             for outcome in own.chain(api) {
-                if pools.is_empty() {
-                    let found = outcome.map_err(|error| error.placed(&parsed.places))?;
-                    pools = found
-                        .into_iter()
-                        .map(|found| from_found(kind, found, &parsed.places))
-                        .collect::<Result<_, _>>()?;
+                if pools.iter().all(|known| known.document.kind.pool_list().is_some_and(|(_, it)| it == importer.kind))
+                {
+                    for found in outcome.map_err(|error| error.placed(&parsed.places))? {
+                        pools.push(from_found(importer.kind, found, &parsed.places)?);
+                    }
                 }
             }
         }
@@ -214,7 +248,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn from_found(kind: &'static Kind, found: Found, file: &Places) -> Result<Imported, InputError> {
+pub(super) fn from_found(kind: &'static Kind, found: Found, file: &Places) -> Result<Imported, InputError> {
     let mut places = Places::at(file.at);
     found.origins.iter().for_each(|(path, origin)| places.graft(path, file.under(origin)));
     let document = if found.live { Document::from_live(kind, found.values) } else { Document::new(kind, found.values) };

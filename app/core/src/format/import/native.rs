@@ -1,11 +1,13 @@
 //! Poolsmith's own documents, with what they take from `Defaults`, variables and other files.
 
 use super::{ImportOptions, Imported};
-use crate::document::{Document, ENVELOPE_KEYS, InputError, Path, Places, Syntax, Unresolved};
+use crate::document::{Document, InputError, Path, Places, Syntax, Unresolved};
 use crate::field::{Editor, Type};
 use crate::format::limits::Budget;
 use crate::format::yaml::Parsed;
+use crate::gke::deployment;
 use crate::text::{listed, quoted};
+use crate::whole;
 use base64::Engine;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -114,18 +116,30 @@ fn inherit(pool: &mut Imported, parent: &Imported, path: &Path, name: &str) {
 }
 
 fn read(parsed: &Parsed, options: &ImportOptions) -> Result<Imported, InputError> {
+    let mut document = Document::from_json(&parsed.value).map_err(|error| error.placed(&parsed.places))?;
     let mut places = Places { at: parsed.places.at, ..parsed.places.under(&"spec".into()) };
-    for key in ENVELOPE_KEYS.into_iter().chain(["waive"]).map(Path::from) {
+    for key in document.kind.envelope_keys().iter().copied().chain(["waive"]).map(Path::from) {
         places
             .children
             .extend(parsed.places.exactly(&key).cloned().zip(key.0.first().cloned()).map(|(inner, key)| (key, inner)));
     }
-    let mut document = Document::from_json(&parsed.value).map_err(|error| error.placed(&parsed.places))?;
     document
         .fill(options.variables)
         .and_then(|()| load_files(&mut document, places.at.file, options))
         .map_err(|error| error.placed(&places))?;
     Ok(Imported::new(document, places))
+}
+
+/// Reads what a deployment refers to, in whatever format it came: its config, and the templates that this imports.
+pub fn complete(imported: &mut Imported, options: &ImportOptions) -> Result<(), InputError> {
+    let (document, from) = (&mut imported.document, imported.places.at.file);
+    if document.kind != &deployment::DEPLOYMENT {
+        return Ok(());
+    }
+    let load = |file: &str| options.load_file.map(|load| load(from, file));
+    deployment::read_config(document, &load)?;
+    document.fill(options.variables)?;
+    load_files(document, from, options)
 }
 
 /// `{file: PATH}` in place of a text. It is encoded if it says `base64: true`, or if the field holds base64.
@@ -149,6 +163,11 @@ fn load_files(document: &mut Document, from: u32, options: &ImportOptions) -> Re
             _ => {}
         }
     });
+    for pool in whole::pools(document) {
+        let mut loaded = pool.document.clone();
+        load_files(&mut loaded, from, options).map_err(|error| InputError { path: Some(pool.at.clone()), ..error })?;
+        pool.put_back(document, &loaded);
+    }
     for (path, file, encode) in wanted {
         let value = match options.load_file.map(|load| load(from, &file)) {
             None => Unresolved::value(if encode { Syntax::FileBase64 } else { Syntax::File }, &file),

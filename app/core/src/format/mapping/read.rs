@@ -3,7 +3,7 @@
 use crate::document::{Document, InputError, Path, Places, Segment, Unresolved, coerce, is_blank};
 use crate::field::{Field, Mapping, Tool, Type, View};
 use crate::format::yaml::Parsed;
-use crate::format::{Hooks, Imported};
+use crate::format::{Imported, Importer, importers};
 use crate::kind::Kind;
 use crate::rule::{Finding, Severity};
 use serde_json::{Map, Value};
@@ -14,6 +14,7 @@ pub struct Reading {
     /// From `terraform show -json`, where an unset argument can read as 0 or false.
     pub from_state: bool,
     kind: &'static Kind,
+    tool: Tool,
     arguments: Parsed,
     /// Without indexes.
     used: Vec<Path>,
@@ -24,12 +25,13 @@ pub struct Reading {
 
 impl Reading {
     /// Reads the one-to-one fields, then runs the hook.
-    pub(in crate::format) fn run(kind: &'static Kind, tool: Tool, arguments: Parsed, from_state: bool) -> Self {
-        let hooks: &Hooks = if tool == Tool::Terraform { &kind.terraform.hooks } else { &kind.ansible.hooks };
+    pub(in crate::format) fn run(importer: &Importer, tool: Tool, arguments: Parsed, from_state: bool) -> Self {
+        let hooks = if tool == Tool::Terraform { &importer.terraform } else { &importer.ansible };
         let places = Places::at(arguments.places.at);
         let mut reading = Self {
             from_state,
-            kind,
+            kind: importer.kind,
+            tool,
             arguments,
             used: Vec::new(),
             values: Map::new().into(),
@@ -42,6 +44,7 @@ impl Reading {
             reading.drop_unset_zeros();
         }
         (hooks.read)(&mut reading);
+        hooks.ignored.iter().for_each(|name| drop(reading.get(*name)));
         reading
     }
 
@@ -157,6 +160,45 @@ impl Reading {
         if let Some(value) = self.get(&name).filter(|value| !is_blank(value)) {
             self.set(path, value, name);
         }
+    }
+
+    /// Reads the argument `name` as a pool's own resource or task, and stores the pool at `path`. If the argument is
+    /// only a part of a pool, `part` is that part's name among the pool's arguments.
+    pub fn embed(&mut self, name: impl Into<Path>, part: Option<&str>, path: impl Into<Path>) {
+        let (name, path) = (name.into(), path.into());
+        let held = self.kind.schema().control_for(&path).and_then(|field| field.holds);
+        let (Some(held), Some((mut real, mut value))) = (held, self.locate(&name)) else { return };
+        if let Some([only]) = value.as_array().map(Vec::as_slice) {
+            (real, value) = (real.index(0), only);
+        }
+        let importer = importers().find(|importer| importer.kind == held.kind);
+        let Some(importer) = importer.filter(|_| value.is_object() && Unresolved::of(value).is_none()) else {
+            return self.copy(name, path);
+        };
+        let (within, found) = (part.map(Path::from).unwrap_or_default(), self.arguments.places.under(&real));
+        let mut arguments = Parsed { value: Value::Null, places: Places::at(found.at) };
+        within.set(&mut arguments.value, value.clone());
+        arguments.places.graft(&within, found);
+
+        let mut pool = Self::run(importer, self.tool, arguments, self.from_state);
+        pool.remove("target");
+        let rebased = |path: &Path, from: &Path, to: &Path| {
+            Some(to.join(&Path(path.0.strip_prefix(from.0.as_slice())?.to_vec())))
+        };
+        self.used.extend(pool.used.iter().filter_map(|used| rebased(used, &within, &without_indexes(&name))));
+        let taken = Path::from(held.part);
+        let moved =
+            |note: Finding| Finding { path: rebased(&note.path, &taken, &path).unwrap_or(path.clone()), ..note };
+        self.notes.extend(pool.notes.into_iter().map(moved));
+        if let Some(value) = taken.get(&pool.values) {
+            self.places.graft(&path, pool.places.under(&taken));
+            path.set(&mut self.values, value.clone());
+        }
+    }
+
+    /// How many times a block is given. One that is not known counts once.
+    pub fn count(&self, name: impl Into<Path>) -> usize {
+        self.locate(&name.into()).map_or(0, |(_, value)| value.as_array().map_or(1, Vec::len))
     }
 
     /// For a field that the tool fills in when it is omitted.

@@ -1,12 +1,13 @@
 //! Document to arguments.
 
 use crate::document::unresolved::each_leaf;
-use crate::document::{Document, Path, Syntax, Unresolved, is_blank};
-use crate::field::{Field, Mapping, Tool, Type, View};
+use crate::document::{Document, Edit, Path, Syntax, Unresolved, is_blank};
+use crate::field::{Field, Key, Mapping, Text, Tool, Type, View};
 use crate::format::Loss;
 use crate::format::tree::{Entry, Node};
-use crate::rule::Subject;
+use crate::rule::{Facts, Subject};
 use crate::text::{identifier, shortened};
+use crate::whole::Member;
 use serde_json::Value;
 
 /// The arguments of one resource or task, as a write hook sees them. Names are dotted, with an index
@@ -15,6 +16,8 @@ use serde_json::Value;
 /// Nothing is dropped silently: a field that differs from its default, and that no call cites, is reported as lost.
 pub struct Writing<'a> {
     pub pool: &'a Subject<'a>,
+    /// Of a cluster: its pools that get a resource or a task of their own.
+    pub pools_apart: Vec<&'a Document>,
     tool: Tool,
     arguments: Node,
     cited: Vec<&'static Field>,
@@ -32,6 +35,7 @@ impl<'a> Writing<'a> {
     pub(in crate::format) fn blank(pool: &'a Subject<'a>, tool: Tool) -> Self {
         Self {
             pool,
+            pools_apart: Vec::new(),
             tool,
             arguments: Node::Block(Vec::new()),
             cited: Vec::new(),
@@ -99,6 +103,62 @@ impl<'a> Writing<'a> {
     /// The field's given value, or else a variable that the export declares.
     pub fn given_or_variable(&self, field: &Field, variable: &str) -> Value {
         self.pool.given_value(field).cloned().unwrap_or_else(|| Unresolved::variable(variable))
+    }
+
+    /// Sets an argument that the tool requires to the field's value, or else to a variable.
+    pub fn require(&mut self, name: &str, field: &'static Field) {
+        let variable = Edit::secret_reference(field).value;
+        let variable = if field.secret { variable } else { Unresolved::variable(&identifier(name)) };
+        self.set(name, self.pool.effective_value(field).unwrap_or(variable), field);
+    }
+
+    /// Writes a cluster's pool as its own resource or task would be, lets `adjust` fit that, and gives the result
+    /// the place `name`. With `part`, only that block of it is taken.
+    pub fn embed(&mut self, pool: &Member, name: impl Into<Path>, part: Option<&str>, adjust: fn(&mut Writing)) {
+        let cluster = self.pool;
+        let (Some(holder), Some(field)) =
+            (cluster.document.kind.holder, cluster.document.kind.schema().control_for(&pool.at))
+        else {
+            return;
+        };
+        let (context, kind) = (holder.context(cluster), pool.document.kind);
+        let subject = Subject::new(&pool.document, &Facts { context: &context, live: None, ..cluster.facts });
+        let mut inner = Writing::mapped(&subject, self.tool);
+        match self.tool {
+            Tool::Terraform => kind.terraform.iter().for_each(|terraform| (terraform.write)(&mut inner)),
+            Tool::Ansible => kind.ansible.iter().for_each(|ansible| (ansible.write)(&mut inner)),
+        }
+        adjust(&mut inner);
+        let mut lost = Vec::new();
+        let mut block = Node::Block(inner.finish("A pool within the cluster", &mut lost).entries);
+        self.losses.extend(lost.into_iter().map(|loss| Loss { path: pool.path(&loss.path), ..loss }));
+        self.cite(field);
+        if let Some(node) = part.map_or(Some(block.clone()), |part| block.remove(&part.into())) {
+            self.insert(&name.into(), node, Some(field));
+        }
+    }
+
+    /// Takes out each argument or block whose name `is_taken` refuses. One that says more than a default is lost.
+    pub fn retain(&mut self, is_taken: &dyn Fn(&str) -> bool, reason: &str) {
+        let Node::Block(entries) = &mut self.arguments else { return };
+        for mut entry in entries.extract_if(.., |entry| !is_taken(&entry.name)).collect::<Vec<_>>() {
+            entry.node.each_value(entry.field, &mut |_, field| {
+                let lost = field.filter(|field| field.in_spec() && self.pool.differs_from_default(field));
+                self.losses.extend(lost.map(|field| Loss { path: field.into(), reason: reason.to_owned() }));
+            });
+        }
+    }
+
+    /// Leaves an argument out if its value is not among those that the tool takes. That loses nothing at the default.
+    pub fn only_for(&mut self, key: &'static Key<Text>, taken: &[&str]) {
+        let refused = self.pool.given(key).ok().flatten().filter(|value| !taken.contains(value));
+        if let (Some(value), Mapping::Direct(name)) = (refused, key.mapping(self.tool)) {
+            self.remove(name);
+            if self.pool.differs_from_default(key) {
+                let tool = if self.tool == Tool::Terraform { "provider" } else { "module" };
+                self.lose(key, format!("The {tool} does not take {value}."));
+            }
+        }
     }
 
     /// Whether an argument or block is there.

@@ -15,4 +15,5 @@ pub(super) use module::read_tfvars;
 pub(super) use source::{Source, looks_like_hcl};
 pub(super) use state::read_state;
 pub(super) use workspace::{Workspace, is_tfvars_name};
-pub(super) use write::{write, write_tfvars};
+pub(super) use write::write;
+pub(crate) use write::write_tfvars;

@@ -8,14 +8,13 @@ use crate::document::{Carried, InputError, Path, Places, Segment, Syntax, Unreso
 use crate::field::Tool;
 use crate::format::tree::{Entry, Lines, Node};
 use crate::format::yaml::Parsed;
-use crate::format::{Imported, Reading, limits};
-use crate::kind::Kind;
+use crate::format::{Imported, Importer, Reading, limits};
 use hcl_edit::structure::{Block, Body, Structure};
 use serde_json::{Map, Value, json};
 
 /// The arguments and blocks of `overrides` take the place of those of the same name.
 pub fn read<'a>(
-    kind: &'static Kind,
+    importer: &Importer,
     block: &Block,
     overrides: &[(&'a Source<'a>, &Block)],
     scope: &Scope<'a>,
@@ -39,7 +38,7 @@ pub fn read<'a>(
         arguments.places.at = scope.source.place(block);
         walk.carried.retain(|carried| !(expanded && matches!(carried.name.as_str(), "count" | "for_each")));
 
-        let mut reading = Reading::run(kind, Tool::Terraform, arguments, false);
+        let mut reading = Reading::run(importer, Tool::Terraform, arguments, false);
         let unread: Vec<_> = reading.unread().into_iter().map(|(path, value)| (path, value.clone())).collect();
         for (path, value) in unread {
             reading.note_unread(&path, "It is not checked. A Terraform export writes it back.");

@@ -3,8 +3,7 @@
 use crate::document::{InputError, Path, Unresolved};
 use crate::field::Tool;
 use crate::format::yaml::Parsed;
-use crate::format::{Imported, Reading};
-use crate::kind;
+use crate::format::{Imported, Reading, importer_of_resource};
 use serde_json::Value;
 
 /// `None` if the value is something else.
@@ -41,14 +40,13 @@ fn read_module(file: &Parsed, module: &Path, found: &mut Vec<Result<Imported, In
 }
 
 fn read(file: &Parsed, resource: &Value, values: &Path) -> Option<Result<Imported, InputError>> {
-    let kind =
-        kind::ALL.iter().find(|kind| resource["type"] == kind.terraform.resource && resource["mode"] != "data")?;
+    let importer = importer_of_resource(resource["type"].as_str()?).filter(|_| resource["mode"] != "data")?;
     let mut value = values.get(&file.value).filter(|value| value.is_object())?.clone();
     mark_unknown(&mut value, &resource["change"]["after_unknown"], configured(&file.value, resource));
     drop_unset(&mut value);
     let arguments = Parsed { value, places: file.places.under(values) };
-    Some(Reading::run(kind, Tool::Terraform, arguments, true).finish().map(|mut imported| {
-        kind.planner.strip_added(&mut imported.document.values);
+    Some(Reading::run(importer, Tool::Terraform, arguments, true).finish().map(|mut imported| {
+        importer.kind.planner.strip_added(&mut imported.document.values);
         imported
     }))
 }

@@ -4,10 +4,10 @@ use super::evaluate::Scope;
 use super::module::Module;
 use super::resource;
 use super::source::Source;
-use crate::document::{InputError, Variables};
+use crate::document::{Document, Edit, InputError, Path, Syntax, Unresolved, Variables};
 use crate::format::limits::{self, Budget};
-use crate::format::{ImportOptions, Imported};
-use crate::kind;
+use crate::format::{ImportOptions, Imported, importer_of_resource};
+use crate::whole;
 use hcl_edit::structure::Block;
 use std::collections::BTreeMap;
 
@@ -114,11 +114,11 @@ impl<'a> Workspace<'a> {
         let Some(folder) = self.folders.get(name) else { return Ok(()) };
         let module = Module::new(&folder.sources, given, budget, options);
         let (ordinary, overriding) = folder.sources.split_at(folder.ordinary_files);
+        let (first_of_module, mut clusters) = (found.len(), Vec::new());
         for source in ordinary {
             let scope = Scope::new(&module, source);
             for block in source.body.get_blocks("resource") {
-                let resource = block.labels.first().map(|label| label.as_str());
-                let Some(kind) = kind::ALL.iter().find(|kind| Some(kind.terraform.resource) == resource) else {
+                let Some(importer) = block.labels.first().and_then(|label| importer_of_resource(label)) else {
                     continue;
                 };
                 let is_same = |other: &&Block| {
@@ -127,7 +127,12 @@ impl<'a> Workspace<'a> {
                 let overrides = overriding
                     .iter()
                     .flat_map(|file| file.body.get_blocks("resource").filter(is_same).map(move |block| (file, block)));
-                found.extend(resource::read(kind, block, &overrides.collect::<Vec<_>>(), &scope)?);
+                let read = resource::read(importer, block, &overrides.collect::<Vec<_>>(), &scope)?;
+                if let ([only], [resource, label]) = (read.as_slice(), block.labels.as_slice()) {
+                    let address = || format!("{}.{}", resource.as_str(), label.as_str());
+                    clusters.extend(only.document.kind.pool_list().map(|_| (address(), only.document.clone())));
+                }
+                found.extend(read);
             }
             for (block, callee) in self.calls(name, source) {
                 if depth >= limits::NESTING {
@@ -150,6 +155,26 @@ impl<'a> Workspace<'a> {
                 found.iter_mut().skip(first).for_each(|pool| pool.may_recur |= instances.is_none());
             }
         }
+        for (address, cluster) in &clusters {
+            found.iter_mut().skip(first_of_module).for_each(|pool| name_cluster(&mut pool.document, address, cluster));
+        }
         Ok(())
     }
+}
+
+/// A pool that refers to a cluster's resource gets that cluster's name and place.
+fn name_cluster(pool: &mut Document, address: &str, cluster: &Document) {
+    let (Some(key), Some((_, kind))) = (whole::cluster_key(cluster.kind), cluster.kind.pool_list()) else { return };
+    let refers = |value: &serde_json::Value| {
+        let code = Unresolved::of(value).filter(|open| open.syntax == Syntax::Terraform);
+        code.and_then(|open| open.text.strip_prefix(address)).is_some_and(|rest| rest.starts_with('.'))
+    };
+    if pool.kind != kind || !refers(&pool.target()[key]) {
+        return;
+    }
+    let own = pool.target().as_object().into_iter().flatten().filter(|(_, value)| !refers(value));
+    let item =
+        serde_json::json!({ "target": own.map(|(key, value)| (key, value.clone())).collect::<serde_json::Value>() });
+    let target = whole::pool_of(cluster, kind, item, Path::default()).document.target().clone();
+    pool.edit(&[Edit::set("target", target)]);
 }

@@ -1,71 +1,109 @@
 //! Writes resources, with the variables that they need.
 
 use super::layout::{self, Nesting, quoted};
-use crate::document::{Syntax, Unresolved, unresolved};
+use crate::document::{Document, Edit, Path, Syntax, Unresolved, unresolved};
 use crate::field::{Tool, Type};
 use crate::format::mapping::carried_losses;
 use crate::format::tree::{Entry, Lines, Node};
-use crate::format::{ExportOptions, Loss, Terraform, Writing};
+use crate::format::{Loss, Part, Provider, Writing};
 use crate::rule::Subject;
 use crate::text::identifier;
+use crate::whole;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Each variable's type, where a whole field holds it.
-type Declared = BTreeMap<String, Option<&'static str>>;
+type Declared = BTreeMap<String, Variable>;
 
-pub fn write(out: &mut Lines, pools: &[(Subject, ExportOptions)], losses: &mut Vec<Loss>) {
-    let (mut variables, mut labels) = (Declared::new(), BTreeSet::new());
-    let mut providers: Vec<&Terraform> = Vec::new();
-    for (pool, options) in pools {
-        let terraform = &pool.document.kind.terraform;
-        let mut writing = Writing::mapped(pool, Tool::Terraform);
-        (terraform.hooks.write)(&mut writing);
+#[derive(Clone, Copy, Default)]
+struct Variable {
+    /// Known where a whole field holds it.
+    value_type: Option<&'static str>,
+    sensitive: bool,
+}
+
+pub fn write(out: &mut Lines, parts: &[Part], losses: &mut Vec<Loss>) {
+    let (mut variables, labels) = (Declared::new(), labels(parts));
+    let mut providers: Vec<&Provider> = Vec::new();
+    let clusters: Vec<_> =
+        parts.iter().zip(&labels).filter(|(it, _)| it.subject.document.kind.holder.is_some()).collect();
+    for (part, label) in parts.iter().zip(&labels) {
+        let (document, mut lost) = (part.subject.document, Vec::new());
+        let Some(terraform) = &document.kind.terraform else { continue };
+        let cluster = clusters.iter().find(|(cluster, _)| whole::names_cluster(document, cluster.subject.document));
+        let referring = cluster.map(|(cluster, label)| referring_to(document, cluster.subject.document, label));
+        let subject = Subject::new(referring.as_ref().unwrap_or(document), &part.subject.facts);
+        let mut writing = Writing::mapped(&subject, Tool::Terraform);
+        writing.pools_apart =
+            parts.iter().map(|it| it.subject.document).filter(|it| whole::names_cluster(it, document)).collect();
+        (terraform.write)(&mut writing);
         writing.restore_carried();
-        let mut written = writing.finish("The Terraform provider", losses);
+        let mut written = writing.finish("The Terraform provider", &mut lost);
+        part.report(lost, losses);
         written.entries.iter_mut().for_each(|entry| declare(&mut entry.node, entry.field, &mut variables));
-        pool.document.carried.iter().for_each(|carried| declare_in_code(&carried.code, &mut variables));
+        document.carried.iter().for_each(|carried| declare_in_code(&carried.code, &mut variables));
 
-        let stem = identifier(Some(pool.document.name()).filter(|name| !name.is_empty()).unwrap_or("pool"));
-        let label = if labels.contains(&stem) { format!("{stem}_{}", labels.len() + 1) } else { stem };
         out.blank();
-        if let Some(id) = options.adopt.and_then(|identity| (terraform.import_id)(pool.document, identity)) {
-            let to = Entry::value("to", code(&format!("{}.{label}", terraform.resource)));
-            layout::block(out, 0, "import", &[to, Entry::value("id", id)], None);
-            out.blank();
+        match part.options.adopt.map(|identity| (terraform.import_id)(document, identity)) {
+            Some(Some(id)) => {
+                let to = Entry::value("to", code(&format!("{}.{label}", terraform.resource)));
+                layout::block(out, 0, "import", &[to, Entry::value("id", id)], None);
+                out.blank();
+            }
+            Some(None) => out.comment(0, "Its id is not known here. Give it an import block, or it is made anew."),
+            None => {}
         }
         written.comments.iter().for_each(|comment| out.comment(0, comment));
-        layout::block(
-            out,
-            0,
-            &format!("resource {} {}", quoted(terraform.resource), quoted(&label)),
-            &written.entries,
-            None,
-        );
-        labels.insert(label);
-        if options.standalone && providers.iter().all(|known| known.provider != terraform.provider) {
-            providers.push(terraform);
+        let header = format!("resource {} {}", quoted(terraform.resource), quoted(label));
+        layout::block(out, 0, &header, &written.entries, None);
+        if part.options.standalone && providers.iter().all(|known| known.source != terraform.provider.source) {
+            providers.push(terraform.provider);
         }
     }
-    for (name, value_type) in variables {
+    for (name, Variable { value_type, sensitive }) in variables {
         out.blank();
-        let settings: Vec<_> = value_type.map(|text| Entry::value("type", code(text))).into_iter().collect();
+        let typed = value_type.map(|text| Entry::value("type", code(text)));
+        let settings: Vec<_> = typed.into_iter().chain(sensitive.then(|| Entry::value("sensitive", true))).collect();
         layout::block(out, 0, &format!("variable {}", quoted(&name)), &settings, None);
     }
     write_providers(out, &providers);
+}
+
+fn labels(parts: &[Part]) -> Vec<String> {
+    let mut taken = BTreeSet::new();
+    let label = |part: &Part| {
+        let document = part.subject.document;
+        let stem = identifier(Some(document.name()).filter(|name| !name.is_empty()).unwrap_or(document.kind.noun()));
+        let label = if taken.contains(&stem) { format!("{stem}_{}", taken.len() + 1) } else { stem };
+        taken.insert(label.clone());
+        label
+    };
+    parts.iter().map(label).collect()
+}
+
+/// The pool with references to its cluster's resource for a target, so that Terraform makes the cluster first.
+fn referring_to(pool: &Document, cluster: &Document, label: &str) -> Document {
+    let mut edits = vec![Edit::remove("target")];
+    if let Some(terraform) = &cluster.kind.terraform {
+        let reference = |(key, attribute): &(&str, &str)| {
+            Edit::set(Path::from("target").key(key), code(&format!("{}.{label}.{attribute}", terraform.resource)))
+        };
+        edits.extend(terraform.pool_target.iter().map(reference));
+    }
+    let own = whole::as_item(cluster, pool)["target"].as_object().cloned().unwrap_or_default();
+    edits.extend(own.into_iter().map(|(key, value)| Edit::set(Path::from("target").key(&key), value)));
+    pool.edited(&edits)
 }
 
 fn code(text: &str) -> Value {
     Unresolved::value(Syntax::Terraform, text)
 }
 
-fn write_providers(out: &mut Lines, providers: &[&Terraform]) {
+fn write_providers(out: &mut Lines, providers: &[&Provider]) {
     if providers.is_empty() {
         return;
     }
-    let name = |terraform: &Terraform| terraform.provider.rsplit('/').next().unwrap_or_default();
-    let required =
-        |it: &&Terraform| Entry::value(name(it), json!({ "source": it.provider, "version": it.provider_version }));
+    let name = |provider: &Provider| provider.source.rsplit('/').next().unwrap_or_default();
+    let required = |it: &&Provider| Entry::value(name(it), json!({ "source": it.source, "version": it.version }));
     out.blank();
     layout::block(
         out,
@@ -74,11 +112,11 @@ fn write_providers(out: &mut Lines, providers: &[&Terraform]) {
         &[Entry::new("required_providers", Node::Block(providers.iter().map(required).collect()))],
         None,
     );
-    for terraform in providers {
+    for provider in providers {
         out.blank();
         let settings: Vec<_> =
-            terraform.provider_settings.iter().map(|line| Entry::new("", Node::Code((*line).to_owned()))).collect();
-        layout::block(out, 0, &format!("provider {}", quoted(name(terraform))), &settings, None);
+            provider.settings.iter().map(|line| Entry::new("", Node::Code((*line).to_owned()))).collect();
+        layout::block(out, 0, &format!("provider {}", quoted(name(provider))), &settings, None);
     }
 }
 
@@ -97,7 +135,9 @@ fn declare(node: &mut Node, field: Option<&'static crate::field::Field>, variabl
             match open.pieces() {
                 None => declare_in_code(open.text, variables),
                 Some(pieces) => variables.extend(pieces.into_iter().filter_map(|piece| match piece {
-                    unresolved::Piece::Variable(name) => Some((name, value_type)),
+                    unresolved::Piece::Variable(name) => {
+                        Some((name, Variable { value_type, sensitive: open.is_withheld() }))
+                    }
                     unresolved::Piece::Text(_) => None,
                 })),
             }
@@ -116,19 +156,15 @@ fn declare_in_code(code: &str, variables: &mut Declared) {
     }
 }
 
-/// A kind's own format. The pools share one tree, so each hook keeps its pool under its own key.
-pub fn write_tfvars(out: &mut Lines, pools: &[(Subject, ExportOptions)], id: &str, losses: &mut Vec<Loss>) {
+/// The variables of some module. `hook` starts from nothing; a field that it never cites counts as lost.
+/// The pools share one tree, so each keeps to its own key.
+pub fn write_tfvars(out: &mut Lines, parts: &[Part], label: &str, hook: fn(&mut Writing), losses: &mut Vec<Loss>) {
     let mut entries = Vec::new();
-    for (pool, _) in pools {
-        let Some(format) = pool.document.kind.own_formats.iter().find(|format| format.id == id) else {
-            losses
-                .push(Loss { path: "name".into(), reason: format!("{id} cannot hold a {}.", pool.document.kind.name) });
-            continue;
-        };
-        let mut writing = Writing::blank(pool, Tool::Terraform);
-        (format.write)(&mut writing);
-        let written = writing.finish(format.label, losses);
-        losses.extend(carried_losses(pool.document));
+    for part in parts {
+        let mut writing = Writing::blank(&part.subject, Tool::Terraform);
+        hook(&mut writing);
+        let written = writing.finish(label, losses);
+        losses.extend(carried_losses(part.subject.document));
         written.comments.iter().for_each(|comment| out.comment(0, comment));
         combine(&mut entries, written.entries);
     }

@@ -59,7 +59,7 @@ pub fn node_block(view: &View, pool: &Subject) -> Option<i64> {
 
 /// Of `10.0.0.0/14`, or a bare `/14`.
 fn block_size(block: &str) -> Option<i64> {
-    cidr::parse(&if block.starts_with('/') { format!("0.0.0.0{block}") } else { block.to_owned() }).map(cidr::size)
+    cidr::parse_or_size(block).map(cidr::size)
 }
 
 /// `None` for a new range without a name, which no other pool shares.

@@ -38,6 +38,7 @@ impl Advisor for Advice {
             capacity: shape.and_then(|shape| allocatable::of(pool, shape)),
             addresses: size.and_then(tightest),
             quotas: size.map(|size| quotas(pool, size.max)).unwrap_or_default(),
+            whole: None,
         }
     }
 

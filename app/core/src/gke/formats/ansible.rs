@@ -5,21 +5,20 @@ use crate::format::{Ansible, Hooks, Reading, Writing};
 use crate::gke::fields::*;
 use crate::rule::Severity;
 
-pub const ANSIBLE: Ansible = Ansible {
-    module: "google.cloud.gcp_container_node_pool",
-    ignored: &[
-        "access_token",
-        "auth_kind",
-        "conditions",
-        "env_type",
-        "management.upgrade_options",
-        "scopes",
-        "service_account_contents",
-        "service_account_email",
-        "service_account_file",
-    ],
-    hooks: Hooks { renamed: &[("region", "location"), ("zone", "location")], write, read },
-};
+pub const MODULE: Ansible = Ansible { module: "google.cloud.gcp_container_node_pool", write };
+
+pub const HOOKS: Hooks = Hooks { renamed: LOCATION_ALIASES, ignored: SIGN_IN, read };
+
+pub const LOCATION_ALIASES: &[(&str, &str)] = &[("region", "location"), ("zone", "location")];
+pub const SIGN_IN: &[&str] = &[
+    "access_token",
+    "auth_kind",
+    "env_type",
+    "scopes",
+    "service_account_contents",
+    "service_account_email",
+    "service_account_file",
+];
 
 fn write(out: &mut Writing) {
     let pool = out.pool;
@@ -51,6 +50,7 @@ fn write(out: &mut Writing) {
 }
 
 fn read(task: &mut Reading) {
+    ["conditions", "management.upgrade_options"].into_iter().for_each(|output| drop(task.get(output)));
     // The option is a cluster task's registered result, of which only the name is used.
     match task.get("cluster") {
         Some(name) if name.is_string() || Unresolved::of(&name).is_some() => task.set(&CLUSTER, name, "cluster"),

@@ -2,20 +2,18 @@
 
 use crate::document::{Document, Path, Syntax, Unresolved};
 use crate::field::{Field, Mapping, Type};
-use crate::format::{Hooks, Reading, Terraform, Writing};
+use crate::format::{Hooks, Provider, Reading, Terraform, Writing};
 use crate::gke::fields::*;
 use crate::gke::{added, api};
 use crate::rule::Severity;
 use serde_json::{Value, json};
 
-pub const TERRAFORM: Terraform = Terraform {
-    resource: "google_container_node_pool",
-    provider: "hashicorp/google",
-    provider_version: "~> 7.33",
-    provider_settings: &[],
-    import_id,
-    hooks: Hooks { renamed: &[("node_config.sandbox_config.sandbox_type", "type")], write, read },
-};
+pub const PROVIDER: &Provider = &Provider { source: "hashicorp/google", version: "~> 7.33", settings: &[] };
+
+pub const RESOURCE: Terraform =
+    Terraform { resource: "google_container_node_pool", provider: PROVIDER, import_id, pool_target: &[], write };
+
+pub const HOOKS: Hooks = Hooks { renamed: &[("node_config.sandbox_config.sandbox_type", "type")], ignored: &[], read };
 
 const READ_ONLY_PORT_NAME: &str = "node_config.kubelet_config.insecure_kubelet_readonly_port_enabled";
 const ROLLOUT_POLICY: &str = "upgrade_settings.blue_green_settings.standard_rollout_policy";

@@ -8,24 +8,26 @@ use crate::gke::{choices, cluster};
 use crate::rule::{Examples, Findings, Rule, Severity, Skip, Subject};
 use crate::text::{listed, quoted};
 
-pub const RULES: &[Rule] = &[
+pub const RULES: &[Rule] = &[Rule {
+    id: "gke/autopilot-cluster",
+    severity: Severity::Error,
+    explanation: "GKE manages the nodes of an Autopilot cluster itself.",
+    source: POOL_API,
+    examples: Examples::new("{target: {cluster: auto}}", "{target: {cluster: main}}")
+        .context("{cluster: {name: auto, autopilot: {enabled: true}}}"),
+    check: autopilot_cluster,
+}];
+
+/// A cluster has its name and its zones at the same paths.
+pub const PLACE_RULES: &[Rule] = &[
     Rule {
         id: "gke/invalid-name",
         severity: Severity::Error,
-        explanation: "A pool's name has at most 40 lower-case letters, digits and hyphens. It starts with a letter \
-                      and does not end with a hyphen.",
+        explanation: "A pool's or a cluster's name has at most 40 lower-case letters, digits and hyphens. It starts \
+                      with a letter and does not end with a hyphen.",
         source: POOL_API,
         examples: Examples::new("{name: Batch_1}", "{name: batch-1}"),
         check: invalid_name,
-    },
-    Rule {
-        id: "gke/autopilot-cluster",
-        severity: Severity::Error,
-        explanation: "GKE manages the nodes of an Autopilot cluster itself.",
-        source: POOL_API,
-        examples: Examples::new("{target: {cluster: auto}}", "{target: {cluster: main}}")
-            .context("{cluster: {name: auto, autopilot: {enabled: true}}}"),
-        check: autopilot_cluster,
     },
     Rule {
         id: "gke/zone-outside-region",
@@ -51,7 +53,8 @@ pub const RULES: &[Rule] = &[
 
 fn invalid_name(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     if let Some(name) = pool.given(&NAME)?.filter(|name| !is_resource_name(name, 40)) {
-        let finding = out.add(&NAME, format!("{} is not a valid pool name.", quoted(name)), NAME.help);
+        let finding =
+            out.add(&NAME, format!("{} is not a valid {} name.", quoted(name), pool.document.kind.noun()), NAME.help);
         if let Some(valid) = to_resource_name(name, 40) {
             finding.fix(format!("Use {valid}"), [Edit::set(&NAME, valid)]);
         }

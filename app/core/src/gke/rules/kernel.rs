@@ -1,6 +1,6 @@
 //! The Linux kernel's settings.
 
-use super::{NODE_API, SYSTEM_CONFIG, entries, report_exclusive};
+use super::{NODE_API, SYSTEM_CONFIG, entries};
 use crate::document::Edit;
 use crate::gke::fields::*;
 use crate::gke::shape::Shape;
@@ -183,7 +183,7 @@ fn swap_settings_while_off(pool: &Subject, out: &mut Findings) -> Result<(), Ski
 }
 
 fn swap_placement(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
-    report_exclusive(pool, out, &[&SWAP_BOOT_GIB, &SWAP_BOOT_PERCENT, &SWAP_SSD_GIB, &SWAP_SSD_PERCENT, &SWAP_SSDS]);
+    out.exclusive(pool, &[&SWAP_BOOT_GIB, &SWAP_BOOT_PERCENT, &SWAP_SSD_GIB, &SWAP_SSD_PERCENT, &SWAP_SSDS]);
     if pool.get(&SWAP_BOOT_GIB)?.zip(pool.get(&DISK_SIZE)?).is_some_and(|(swap, disk)| swap >= disk) {
         out.add(&SWAP_BOOT_GIB, "The swap space does not fit on the boot disk.", "").related(&DISK_SIZE);
     }

@@ -2,6 +2,7 @@
 
 use super::{NODE_API, entries};
 use crate::document::Edit;
+use crate::field::Field;
 use crate::gke::fields::*;
 use crate::gke::names::{is_resource_name, to_resource_name};
 use crate::rule::kubernetes::{check_pair, in_domain, is_reserved_label};
@@ -134,11 +135,15 @@ fn invalid_taint(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
 }
 
 fn invalid_resource_label(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    check_resource_labels(pool, &RESOURCE_LABELS, out)
+}
+
+pub fn check_resource_labels(pool: &Subject, field: &Field, out: &mut Findings) -> Result<(), Skip> {
     let allowed = |c: char| (c.is_alphanumeric() && !c.is_uppercase()) || c == '_' || c == '-';
     let valid = |text: &str| text.chars().count() <= 63 && text.chars().all(allowed);
     let mended =
         |text: &str| text.to_lowercase().chars().map(|c| if allowed(c) { c } else { '-' }).take(63).collect::<String>();
-    let labels = entries(pool, &RESOURCE_LABELS);
+    let labels = entries(pool, field);
     for (path, key, value) in &labels {
         let help = "Use up to 63 lower-case letters, digits, _ and -.";
         if !valid(key) || !key.starts_with(char::is_alphabetic) {
@@ -153,7 +158,7 @@ fn invalid_resource_label(pool: &Subject, out: &mut Findings) -> Result<(), Skip
         }
     }
     if labels.len() > 64 {
-        out.add(&RESOURCE_LABELS, "There are more than 64 resource labels.", "GKE adds a few of its own, too.");
+        out.add(field, "There are more than 64 resource labels.", "GKE adds a few of its own, too.");
     }
     Ok(())
 }

@@ -15,6 +15,9 @@ mod scale;
 mod security;
 mod upgrades;
 
+pub use identity::PLACE_RULES;
+pub use labels::check_resource_labels;
+
 use super::fields::{MAX_NODES, MIN_NODES, NODE_COUNT, TOTAL_MAX_NODES, TOTAL_MIN_NODES, ZONES, autoscales};
 use crate::document::{Edit, Path, Unresolved};
 use crate::field::Field;
@@ -22,6 +25,7 @@ use crate::rule::{Findings, Rule, Subject};
 use crate::text::listed;
 
 pub const ALL: &[&[Rule]] = &[
+    PLACE_RULES,
     identity::RULES,
     scale::RULES,
     machines::RULES,
@@ -69,16 +73,5 @@ fn report_lacking(out: &mut Findings, path: Path, name: &str, zones: &[&str], la
     let left: Vec<_> = zones.iter().copied().filter(|zone| !lacking.contains(zone)).collect();
     if !left.is_empty() {
         finding.fix(format!("Use only {}", listed(&left, "and")), [Edit::set(&ZONES, left)]);
-    }
-}
-
-/// Reports each of `fields` that is given after an earlier one.
-fn report_exclusive(pool: &Subject, out: &mut Findings, fields: &[&Field]) {
-    let mut given = fields.iter().copied().filter(|field| pool.given_value(field).is_some());
-    let Some(first) = given.next() else { return };
-    for other in given {
-        out.add(other, format!("“{}” and “{}” exclude each other.", first.label, other.label), "Keep one.")
-            .related(first)
-            .fix(format!("Keep “{}”", first.label), [Edit::remove(other)]);
     }
 }

@@ -116,8 +116,7 @@ fn invalid_pod_range(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
         return Ok(());
     }
     let Some(text) = pool.get(&POD_BLOCK)? else { return Ok(()) };
-    let Some(block) = cidr::parse(&if text.starts_with('/') { format!("0.0.0.0{text}") } else { text.to_owned() })
-    else {
+    let Some(block) = cidr::parse_or_size(text) else {
         out.add(&POD_BLOCK, format!("{} is not an address range.", quoted(text)), POD_BLOCK.help);
         return Ok(());
     };

@@ -1,6 +1,6 @@
 //! Versions and upgrade settings.
 
-use super::{POOL_API, report_exclusive};
+use super::POOL_API;
 use crate::document::Edit;
 use crate::gke::cluster;
 use crate::gke::fields::*;
@@ -204,6 +204,6 @@ fn setting_of_other_strategy(pool: &Subject, out: &mut Findings) -> Result<(), S
 }
 
 fn two_batch_sizes(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
-    report_exclusive(pool, out, &[&BATCH_NODES, &BATCH_SHARE, &DRAIN_WAIT]);
+    out.exclusive(pool, &[&BATCH_NODES, &BATCH_SHARE, &DRAIN_WAIT]);
     Ok(())
 }

@@ -4,7 +4,16 @@ mod read;
 mod references;
 mod write;
 
-use crate::format::OwnFormat;
+pub use read::read;
 
-pub const FORMAT: OwnFormat =
-    OwnFormat { id: "oci-landing-zone", label: "Landing zone", write: write::write, read: read::read };
+use crate::format::{OwnFormat, write_tfvars};
+
+const LABEL: &str = "Landing zone";
+
+pub const FORMAT: OwnFormat = OwnFormat {
+    id: "oci-landing-zone",
+    label: LABEL,
+    extension: "tfvars",
+    write: |out, parts, losses| write_tfvars(out, parts, LABEL, write::write, losses),
+    name_of: |_| None,
+};

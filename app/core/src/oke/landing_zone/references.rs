@@ -2,10 +2,10 @@
 
 use crate::document::{Syntax, Unresolved};
 use crate::format::ImportOptions;
-use crate::oke::cloud_init::is_ssh_key;
 use crate::oke::context::{items, name_in};
 use crate::oke::image::Image;
 use crate::rule::Version;
+use crate::rule::ssh::is_public_key;
 use crate::text::identifier;
 use serde_json::Value;
 
@@ -81,7 +81,7 @@ impl References<'_> {
 
     /// The module takes a key or a path. A path is never mistaken for a key.
     pub fn ssh_key(&self, given: &Value) -> Value {
-        match given.as_str().filter(|text| !text.is_empty() && !text.contains('\n') && !is_ssh_key(text)) {
+        match given.as_str().filter(|text| !text.is_empty() && !text.contains('\n') && !is_public_key(text)) {
             None => given.clone(),
             Some(placeholder) if placeholder.starts_with('<') => self.variable(placeholder),
             Some(path) => {

@@ -132,7 +132,7 @@ pub static RULES: &[Rule] = &[
             if key
                 .lines()
                 .map(str::trim)
-                .any(|line| !line.is_empty() && !line.starts_with('#') && !cloud_init::is_ssh_key(line))
+                .any(|line| !line.is_empty() && !line.starts_with('#') && !crate::rule::ssh::is_public_key(line))
             {
                 // The value is never quoted: it may be a private key.
                 let detail = match key {

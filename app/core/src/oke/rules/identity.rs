@@ -12,28 +12,6 @@ const LONGEST_NAME: usize = 32;
 
 pub static RULES: &[Rule] = &[
     Rule {
-        id: "oke/name-too-long",
-        severity: Severity::Error,
-        explanation: "OKE has refused names of more than 32 characters. Its API reference states no limit, \
-            so waive this if yours passes.",
-        source: "https://github.com/oracle-terraform-modules/terraform-oci-oke/issues/628",
-        examples: Examples::new("{name: payments-production-general-workers}", "{name: Payments_general}"),
-        check: |pool, out| {
-            let name = pool.get(&NAME)?.unwrap_or_default();
-            let length = name.chars().count();
-            if length > LONGEST_NAME {
-                let short: String = name.chars().take(LONGEST_NAME).collect();
-                out.add(
-                    &NAME,
-                    "The name is too long.",
-                    format!("It has {length} characters; OKE takes {LONGEST_NAME}."),
-                )
-                .fix(format!("Use {short}"), [Edit::set(&NAME, short)]);
-            }
-            Ok(())
-        },
-    },
-    Rule {
         id: "oke/wrong-ocid",
         severity: Severity::Error,
         explanation: "Resources are named by OCID, and an OCID says what kind of resource it names.",
@@ -43,22 +21,7 @@ pub static RULES: &[Rule] = &[
             "{nodeConfigDetails: {kmsKeyId: ocid1.key.oc1.iad.v.a}}",
         ),
         check: |pool, out| {
-            each_ocid(pool, &mut |path, text, wanted| match Ocid::parse(text) {
-                None => drop(out.add(
-                    path,
-                    format!("{} is not an OCID.", quoted(text)),
-                    format!("It should begin with ocid1.{wanted}."),
-                )),
-                Some(Ocid { resource: "tenancy", .. }) if wanted == "compartment" => {}
-                Some(Ocid { resource, .. }) if !resource.ends_with(wanted) => {
-                    out.add(
-                        path,
-                        format!("This OCID is of the type {resource}."),
-                        format!("The field takes one of the type {wanted}."),
-                    );
-                }
-                Some(_) => {}
-            });
+            each_ocid(pool, &mut |path, text, wanted| check_ocid(out, path, text, wanted));
             Ok(())
         },
     },
@@ -125,6 +88,37 @@ pub static RULES: &[Rule] = &[
     },
 ];
 
+/// For clusters too.
+pub static NAME_RULES: &[Rule] = &[Rule {
+    id: "oke/name-too-long",
+    severity: Severity::Error,
+    explanation: "OKE has refused names of more than 32 characters. Its API reference states no limit, \
+            so waive this if yours passes.",
+    source: "https://github.com/oracle-terraform-modules/terraform-oci-oke/issues/628",
+    examples: Examples::new("{name: payments-production-general-workers}", "{name: Payments_general}"),
+    check: |pool, out| {
+        let name = pool.get(&NAME)?.unwrap_or_default();
+        let length = name.chars().count();
+        if length > LONGEST_NAME {
+            let short: String = name.chars().take(LONGEST_NAME).collect();
+            out.add(&NAME, "The name is too long.", format!("It has {length} characters; OKE takes {LONGEST_NAME}."))
+                .fix(format!("Use {short}"), [Edit::set(&NAME, short)]);
+        }
+        Ok(())
+    },
+}];
+
+pub fn check_ocid(out: &mut Findings, path: Path, text: &str, wanted: &str) {
+    let (title, detail) = match Ocid::parse(text).map(|ocid| ocid.resource) {
+        None => (format!("{} is not an OCID.", quoted(text)), format!("It should begin with ocid1.{wanted}.")),
+        Some(resource) if resource.ends_with(wanted) || (resource, wanted) == ("tenancy", "compartment") => return,
+        Some(resource) => {
+            (format!("This OCID is of the type {resource}."), format!("The field takes one of the type {wanted}."))
+        }
+    };
+    out.add(path, title, detail);
+}
+
 /// Visits each OCID that the document gives, with the type that it should have.
 fn each_ocid<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(Path, &'a str, &'static str)) {
     const NSG: &str = "networksecuritygroup";
@@ -141,7 +135,11 @@ fn each_ocid<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(Path, &'a str, &'stat
     ];
     let mut within = |holder: &View<'a>, fields: &[(&Field, &'static str)]| {
         for (field, wanted) in fields {
-            let Some(value) = holder.given_value(field) else { continue };
+            // A cluster that the same file defines has no OCID yet, and goes by its name.
+            let by_name = |value: &&serde_json::Value| {
+                *wanted == "cluster" && pool.fact("/cluster/name") == Some(value) && pool.fact("/cluster/id").is_none()
+            };
+            let Some(value) = holder.given_value(field).filter(|value| !by_name(value)) else { continue };
             value.as_str().into_iter().for_each(|text| visit(holder.path(field), text, wanted));
             for (index, item) in context::items(value).iter().enumerate() {
                 item.as_str().into_iter().for_each(|text| visit(holder.path(field).index(index), text, wanted));

@@ -1,12 +1,5 @@
 //! What OKE refuses, at once or twenty minutes later.
 
-/// A page of Oracle's documentation.
-macro_rules! docs {
-    ($page:literal) => {
-        concat!("https://docs.oracle.com/en-us/iaas/Content/", $page, ".htm")
-    };
-}
-
 mod boot;
 mod capacity;
 mod cycling;
@@ -24,9 +17,13 @@ pub use pods::unfit_for_pods;
 pub use room::DELETION;
 pub use versions::skew;
 
+pub use identity::{NAME_RULES, check_ocid};
+pub use tags::TAG_RULES;
+
 use crate::rule::Rule;
 
 pub static ALL: &[&[Rule]] = &[
+    NAME_RULES,
     identity::RULES,
     versions::RULES,
     shapes::RULES,
@@ -39,4 +36,5 @@ pub static ALL: &[&[Rule]] = &[
     room::RULES,
     cycling::RULES,
     tags::RULES,
+    TAG_RULES,
 ];

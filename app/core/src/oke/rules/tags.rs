@@ -57,6 +57,10 @@ pub static RULES: &[Rule] = &[
             Ok(())
         },
     },
+];
+
+/// A cluster has its tags at the same paths as a pool has its own.
+pub static TAG_RULES: &[Rule] = &[
     Rule {
         id: "oke/too-many-tags",
         severity: Severity::Error,

@@ -1,0 +1,41 @@
+//! The fields of a managed cluster, under ARM's names.
+
+mod access;
+mod add_ons;
+mod basics;
+mod network;
+
+pub use {access::*, add_ons::*, basics::*, network::*};
+
+use crate::field::{Section, View};
+
+pub static SECTIONS: &[&Section] = &[
+    &PLACE,
+    &PLAN,
+    &NODE_POOLS,
+    &POD_NETWORK,
+    &RANGES,
+    &EGRESS,
+    &API_SERVER,
+    &CHANNELS,
+    &IDENTITY,
+    &SIGN_IN,
+    &NODE_ACCOUNTS,
+    &ADD_ONS,
+    &RETIRED,
+];
+
+pub const API_PATHS: &str = include_str!("api_paths.txt");
+
+pub fn is_automatic(cluster: &View) -> bool {
+    cluster.known(&SKU) == Some("Automatic")
+}
+
+pub fn is_private(cluster: &View) -> bool {
+    cluster.known(&PRIVATE) == Some(true)
+}
+
+/// Whether pods have a range of their own, outside the virtual network.
+pub fn has_pod_range(cluster: &View) -> bool {
+    cluster.known(&PLUGIN_MODE) == Some("overlay") || cluster.known(&PLUGIN) == Some("kubenet")
+}

@@ -1,0 +1,93 @@
+//! What an AKS cluster is to its pools, and its address plan.
+
+use super::fields::*;
+use crate::aks::addresses::{MANAGED_SUBNET, prefixes_of};
+use crate::aks::fields::{MODE, NODE_SUBNET, POD_SUBNET};
+use crate::aks::id::last_name;
+use crate::document::{Document, Path};
+use crate::estimate::Range;
+use crate::field::Field;
+use crate::rule::{Context, Subject};
+use crate::whole::{self, Holder};
+use serde_json::json;
+
+pub struct Pools;
+
+impl Holder for Pools {
+    fn context(&self, cluster: &Subject) -> Context {
+        let mut settings = json!({ POOLS.path: cluster.live().and_then(|live| live.raw(&POOLS)) });
+        let told = [
+            &VERSION.field,
+            &SUPPORT_PLAN.field,
+            &PLUGIN.field,
+            &PLUGIN_MODE.field,
+            &DATAPLANE.field,
+            &POLICY.field,
+            &POD_CIDR.field,
+            &SERVICE_CIDR.field,
+            &OUTBOUND.field,
+            &WINDOWS_USER.field,
+        ];
+        for (field, value) in told.into_iter().filter_map(|field| Some((field, cluster.effective_value(field)?))) {
+            Path::from(field).set(&mut settings, value);
+        }
+        let region = cluster.known(&LOCATION).map(|name| name.replace(' ', "").to_lowercase());
+        let sku = json!({ "tier": cluster.known(&TIER) });
+        whole::context_with(
+            cluster,
+            json!({ "name": cluster.known(&NAME), "location": region, "sku": sku, "properties": settings }),
+        )
+    }
+
+    fn ranges(&self, cluster: &Subject) -> Vec<Range> {
+        let (pools, mut ranges) = (whole::pools(cluster.document), Vec::new());
+        for (key, what) in [(&NODE_SUBNET, "Nodes"), (&POD_SUBNET, "Pods")] {
+            for id in pools.iter().filter_map(|pool| pool.document.view().known(key)) {
+                let blocks: Vec<_> = prefixes_of(cluster, id).iter().map(ToString::to_string).collect();
+                for block in if blocks.is_empty() { vec![String::new()] } else { blocks } {
+                    let range = Range::of_subnet(&format!("{what} in {}", last_name(id)), &block);
+                    ranges.extend((!ranges.contains(&range)).then_some(range));
+                }
+            }
+        }
+        if pools.iter().all(|pool| pool.document.view().given_value(&NODE_SUBNET).is_none()) {
+            ranges.insert(0, Range::of_subnet("Nodes in a network of AKS's", MANAGED_SUBNET));
+        }
+        ranges.extend(has_pod_range(cluster).then(|| Range::of_field("Pods", cluster, &POD_CIDR)));
+        ranges.push(Range::of_field("Services", cluster, &SERVICE_CIDR));
+        ranges
+    }
+
+    fn hourly_fee(&self, cluster: &Document) -> Option<f64> {
+        match cluster.view().known(&TIER)? {
+            "Free" => Some(0.0),
+            "Standard" => Some(0.10),
+            "Premium" => Some(0.60),
+            _ => None,
+        }
+    }
+
+    fn open_end(&self, cluster: &Document) -> Option<&'static str> {
+        let provisions = cluster.values["nodeProvisioningProfile"]["mode"]
+            .as_str()
+            .is_some_and(|it| it.eq_ignore_ascii_case("auto"));
+        (provisions || is_automatic(&cluster.view())).then_some("The cluster adds nodes outside its pools.")
+    }
+
+    fn related_field(&self, rule: &str) -> Option<&'static Field> {
+        match rule {
+            "aks/pod-range-too-small" => Some(&POD_CIDR),
+            "aks/outbound-nat-needed" => Some(&OUTBOUND),
+            _ => None,
+        }
+    }
+
+    fn superseded_rules(&self) -> &'static [&'static str] {
+        &["aks/subnet-overlaps", "aks/outbound-ports-exhausted", "aks/demotes-last-system-pool"]
+    }
+
+    fn inline_pool(&self, cluster: &Document) -> Option<usize> {
+        let is_system = |pool: &whole::Member| pool.document.view().known(&MODE) == Some("System");
+        Some(whole::pools(cluster).iter().position(is_system).unwrap_or(0))
+    }
+}

@@ -1,0 +1,94 @@
+//! Turns changes into PUTs of the cluster. Its pools change through their own URLs.
+
+use super::api::{self, OUTSIDE_PROPERTIES};
+use super::fields::*;
+use crate::aks::{added, steps::sent};
+use crate::document::{Document, Edit, Path, drop_nulls};
+use crate::field::{Key, Text, TextList, View};
+use crate::kind::{Planner, Work};
+use crate::plan::{Action, Change, Impact, Step};
+use crate::text::listed;
+use crate::whole;
+use serde_json::{Value, json};
+
+pub struct Steps;
+
+impl Planner for Steps {
+    fn strip_added(&self, values: &mut Value) {
+        whole::each_item(values, &POOLS, &added::strip);
+        let cluster = View::new(values);
+        // AKS reports a managed identity as a service principal too, and each single range as a list too.
+        let repeats = |list: &Key<TextList>, single: &Key<Text>| {
+            cluster.known(single).is_some_and(|one| cluster.known(list) == Some(vec![one]))
+        };
+        let echoes = [
+            (cluster.known(&CLIENT_ID) == Some("msi")).then_some(&CLIENT_ID.field),
+            repeats(&POD_CIDRS, &POD_CIDR).then_some(&POD_CIDRS.field),
+            repeats(&SERVICE_CIDRS, &SERVICE_CIDR).then_some(&SERVICE_CIDRS.field),
+        ];
+        echoes.into_iter().flatten().for_each(|field| drop(Path::from(field).remove(values)));
+        if let Some(Value::Object(identities)) = values.pointer_mut("/identity/userAssignedIdentities") {
+            identities.values_mut().filter(|details| details.is_object()).for_each(|details| *details = json!({}));
+        }
+    }
+
+    fn steps(&self, work: &Work) -> Vec<Step> {
+        match work {
+            Work::Create(cluster) => {
+                // The API refuses even `false` for a field that it no longer has.
+                let body = api::request(&cluster.edited(&[Edit::remove(&POD_SECURITY_POLICY)]));
+                vec![Step::new(Action::Create, cluster, "Create the cluster and its pools", "PUT", body)]
+            }
+            Work::Update { after, changes, .. } => update(after, changes),
+            Work::Delete(cluster) => vec![Step::deleting_cluster(cluster)],
+        }
+    }
+
+    fn prepare_copy(&self, copy: &mut Document) {
+        copy.edit(&[&DNS_PREFIX, &NODE_GROUP].map(Edit::remove));
+    }
+}
+
+/// Settings go first, since a tier or a support plan may be what allows the version. What rebuilds nodes goes last.
+fn update(after: &Document, changes: &[Change]) -> Vec<Step> {
+    let phase_of = |change: &Change| {
+        if change.touches(&VERSION) { 1 } else { 2 * usize::from(change.impact == Impact::RollsNodes) }
+    };
+    let step = |(phase, verb): (usize, &str)| {
+        let made: Vec<_> = changes.iter().filter(|change| phase_of(change) == phase).collect();
+        let mut spec = json!({});
+        made.iter().for_each(|change| change.path.set(&mut spec, sent(after.kind, change)));
+        let mut labels: Vec<_> = made.iter().map(|change| change.label.as_str()).collect();
+        labels.dedup();
+        let title = format!("{verb} {}", listed(&labels, "and"));
+        (!made.is_empty()).then(|| Step::new(Action::Update, after, title, "PUT", api::nested(spec)).making(made))
+    };
+    ["Update", "Upgrade the control plane's", "Rebuild the nodes for"]
+        .into_iter()
+        .enumerate()
+        .filter_map(step)
+        .collect()
+}
+
+/// The body of an update's PUT: the cluster as just read, with the step's changes. The pools go back as they came,
+/// each with its version, so that AKS leaves them alone.
+pub fn update_body(resource: &Value, step: &Step) -> Value {
+    let flat = |body: &Value| {
+        let mut spec = body["properties"].as_object().cloned().unwrap_or_default();
+        spec.extend(OUTSIDE_PROPERTIES.iter().filter_map(|key| Some(((*key).to_owned(), body.get(key)?.clone()))));
+        Value::Object(spec)
+    };
+    let (mut spec, wanted) = (flat(resource), flat(&step.body));
+    crate::aks::steps::drop_read_only(&mut spec, API_PATHS);
+    whole::each_item(&mut spec, &POOLS, &|pool| crate::aks::steps::drop_read_only(pool, crate::aks::fields::API_PATHS));
+    for path in &step.paths {
+        match path.get(&wanted).filter(|value| !value.is_null()) {
+            Some(value) => path.set(&mut spec, value.clone()),
+            // Tags that lose their last entry stay, empty, which is how AKS is told to clear them.
+            None if path.starts_with(&(&TAGS).into()) => path.set(&mut spec, Value::Null),
+            None => drop(path.remove(&mut spec)),
+        }
+    }
+    drop_nulls(&mut spec);
+    api::nested(spec)
+}

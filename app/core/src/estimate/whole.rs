@@ -1,0 +1,77 @@
+//! The estimate of a cluster or a deployment, and a cluster's address plan.
+
+use super::{Estimate, cost_range, total_monthly_usd};
+use crate::document::Path;
+use crate::field::{Key, Text, View};
+use crate::rule::cidr::{self, Ipv4Net};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Whole {
+    pub parts: Vec<Part>,
+    /// For the control plane.
+    pub monthly_fee_usd: Option<f64>,
+    /// Why the parts do not tell all that it can come to cost.
+    pub open_end: Option<String>,
+    pub ranges: Vec<Range>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Part {
+    pub name: String,
+    #[cfg_attr(feature = "openapi", schema(no_recursion))]
+    pub estimate: Estimate,
+}
+
+/// A row of the address plan.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Range {
+    /// "Pods", "Nodes (snet-nodes)".
+    pub label: String,
+    /// `10.244.0.0/16`. Anything else, a bare `/14` or nothing, is for the cloud to place.
+    pub block: String,
+    /// The field that sets it. `None` for a subnet, which is given and cannot be the one at fault.
+    pub path: Option<Path>,
+}
+
+impl Whole {
+    pub(super) fn monthly_usd(&self) -> Option<(f64, f64)> {
+        let fee = self.monthly_fee_usd.filter(|_| self.open_end.is_none())?;
+        total_monthly_usd(self.parts.iter().map(|part| &part.estimate)).map(|(min, max)| (min + fee, max + fee))
+    }
+
+    /// Pairs of what is paid for and its monthly cost.
+    pub fn breakdown(&self) -> Vec<(String, String)> {
+        let fee = self.monthly_fee_usd.map(|fee| (fee, fee));
+        let parts = self.parts.iter().map(|part| (part.name.clone(), cost_range(part.estimate.monthly_usd())));
+        let fee = (!self.ranges.is_empty()).then(|| ("Control plane".to_owned(), cost_range(fee)));
+        fee.into_iter().chain(parts).collect()
+    }
+}
+
+impl Range {
+    pub fn of_field(label: &str, cluster: &View, key: &Key<Text>) -> Self {
+        Self { path: Some(key.into()), ..Self::of_subnet(label, cluster.known(key).unwrap_or_default()) }
+    }
+
+    pub fn of_subnet(label: &str, block: &str) -> Self {
+        Self { label: label.to_owned(), block: block.to_owned(), path: None }
+    }
+
+    pub fn placed(&self) -> Option<Ipv4Net> {
+        cidr::parse(&self.block)
+    }
+}
+
+/// The indexes of each two ranges that share addresses. Subnets never clash with each other.
+pub fn overlaps(ranges: &[Range]) -> Vec<(usize, usize)> {
+    let clash = |(a, b): &(usize, usize)| {
+        let (a, b) = (&ranges[*a], &ranges[*b]);
+        (a.path.is_some() || b.path.is_some()) && a.placed().zip(b.placed()).is_some_and(|(a, b)| cidr::overlap(a, b))
+    };
+    (0..ranges.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).filter(clash).collect()
+}

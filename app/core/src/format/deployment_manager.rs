@@ -1,0 +1,50 @@
+//! Writes a Deployment Manager config: a deployment's own, or one that holds GKE clusters and pools.
+
+use super::export::plain_body;
+use super::tree::{Entry, Lines, Node};
+use super::{Loss, OwnFormat, Part, yaml};
+use crate::gke::deployment::{self, DEPLOYMENT, END_OF_SUPPORT};
+use crate::whole;
+use serde_json::{Value, json};
+
+pub const FORMAT: OwnFormat =
+    OwnFormat { id: "deployment-manager", label: "Deployment Manager", extension: "yaml", write, name_of: |_| None };
+
+fn write(out: &mut Lines, parts: &[Part], losses: &mut Vec<Loss>) {
+    if parts.iter().all(|part| part.subject.document.kind.notice.is_none()) {
+        out.comment(0, END_OF_SUPPORT);
+    }
+    let (mut entries, mut resources) = (Vec::new(), Vec::new());
+    for part in parts {
+        let (document, (body, spec_at)) = (part.subject.document, plain_body(part, "A config", losses));
+        if document.kind == &DEPLOYMENT {
+            let config = deployment::plain_config(document);
+            let Node::Block(own) = Node::of(&config, DEPLOYMENT.schema().root.child("config")) else { continue };
+            for entry in own {
+                match entry.node {
+                    Node::List(items) if entry.name == "resources" => resources.extend(items),
+                    _ => entries.push(entry),
+                }
+            }
+            for name in deployment::template_names(document) {
+                out.comment(0, &format!("It needs the file {name} beside it."));
+            }
+            continue;
+        }
+        let cluster = whole::named_cluster(document, parts.iter().map(|other| other.subject.document));
+        let mut resource = vec![
+            Entry::value("name", deployment::resource_name(document)),
+            Entry::value("type", deployment::resource_type(document.kind)),
+        ];
+        resource.extend(
+            cluster.map(|it| Entry::value("metadata", json!({ "dependsOn": [deployment::resource_name(it)] }))),
+        );
+        let spec = Node::of(spec_at.get(&body).unwrap_or(&Value::Null), Some(&document.kind.schema().root));
+        let properties = vec![Entry::value("parent", body["parent"].clone()), Entry::new(&spec_at.to_string(), spec)];
+        resource.push(Entry::new("properties", Node::Block(properties)));
+        resources.push(Node::Block(resource));
+        part.report(deployment::unsayable(document), losses);
+    }
+    entries.push(Entry::new("resources", Node::List(resources)));
+    yaml::write(out, 0, &entries, yaml::Dialect::Plain);
+}

@@ -1,0 +1,36 @@
+//! Puppet's `azure_managed_cluster`, whose attributes are ARM's own. Manifests are parsed, never run.
+
+mod read;
+mod tokens;
+mod write;
+
+pub(super) use read::{looks_like_puppet, read};
+
+use super::OwnFormat;
+use crate::aks::managed_cluster::OUTSIDE_PROPERTIES;
+use crate::document::{Path, Segment};
+
+pub const FORMAT: OwnFormat =
+    OwnFormat { id: "puppet", label: "Puppet", extension: "pp", write: write::write, name_of };
+
+const RESOURCE: &str = "azure_managed_cluster";
+
+/// Attributes beside `properties`, each with its path in a document. The module sends nothing else.
+const ATTRIBUTES: [(&str, &str); 6] = [
+    ("subscription_id", "target.subscription"),
+    ("resource_group_name", "target.resourceGroup"),
+    ("resource_name", "name"),
+    ("location", "location"),
+    ("tags", "tags"),
+    ("identity", "identity"),
+];
+
+fn name_of(path: &Path) -> Option<String> {
+    let keys = path.0.iter().filter_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
+    let dotted = crate::text::join(keys, ".");
+    let within = |head: &str| dotted.strip_prefix(head).filter(|rest| rest.is_empty() || rest.starts_with('.'));
+    match ATTRIBUTES.iter().find_map(|(name, own)| Some(format!("{name}{}", within(own)?))) {
+        None if OUTSIDE_PROPERTIES.iter().any(|key| within(key).is_some()) || dotted.contains("options.") => None,
+        found => found.or(Some(format!("properties.{dotted}"))),
+    }
+}

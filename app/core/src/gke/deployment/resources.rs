@@ -1,0 +1,124 @@
+//! The GKE clusters and pools among a deployment's resources.
+
+use super::fields::*;
+use crate::document::unresolved::each_leaf;
+use crate::document::{Document, Path, Unresolved};
+use crate::field::View;
+use crate::gke::api::{self as pool_api, target_of};
+use crate::gke::{NODE_POOL, container_cluster};
+use crate::kind::{Kind, Level};
+use crate::text::{identifier, quoted};
+use crate::whole::{Holder, Member};
+use serde_json::{Value, json};
+
+pub struct Resources;
+
+impl Holder for Resources {
+    fn members(&self, deployment: &Document) -> Vec<Member> {
+        let resources = deployment.view().items_of(&RESOURCES);
+        resources.iter().filter_map(|resource| member(deployment, resource, &resources)).collect()
+    }
+
+    fn hourly_fee(&self, _: &Document) -> Option<f64> {
+        Some(0.0)
+    }
+
+    fn open_end(&self, deployment: &Document) -> Option<&'static str> {
+        (!beyond_gke(deployment).is_empty()).then_some("It has resources that are no GKE clusters or pools.")
+    }
+}
+
+/// The only types that take a region too.
+pub fn resource_type(kind: &Kind) -> &'static str {
+    match kind.level {
+        Level::Pool => "gcp-types/container-v1beta1:projects.locations.clusters.nodePools",
+        _ => "gcp-types/container-v1beta1:projects.locations.clusters",
+    }
+}
+
+/// A pool's name is unique only in its cluster.
+pub fn resource_name(document: &Document) -> String {
+    let name = Some(document.name()).filter(|name| !name.is_empty()).unwrap_or(document.kind.noun());
+    document.target()["cluster"].as_str().map_or_else(|| name.to_owned(), |cluster| format!("{cluster}-{name}"))
+}
+
+/// What a config cannot say of a cluster or a pool.
+pub fn unsayable(document: &Document) -> Vec<crate::format::Loss> {
+    use container_cluster::fields::{POOLS, REMOVE_DEFAULT, removes_default_pool};
+    let mut lost = Vec::new();
+    let mut lose = |path: Path, reason: &str| lost.push(crate::format::Loss { path, reason: reason.to_owned() });
+    if removes_default_pool(&document.view()) && document.view().given_value(&POOLS).is_none() {
+        lose((&REMOVE_DEFAULT).into(), "Deployment Manager keeps the default pool.");
+    }
+    document.view().each_field(document.kind, &mut |view, field| {
+        if view.raw(field).is_some_and(|value| value.to_string().contains("$(ref.")) {
+            lose(view.path(field), "Deployment Manager would read $(ref.…) as a reference.");
+        }
+    });
+    lost
+}
+
+/// The kind of a resource, and the property that holds its settings.
+fn kind_of(resource: &View) -> Option<(&'static Kind, &'static str)> {
+    let name = resource.known(&RESOURCE_TYPE)?;
+    let is = |short: &str, collection: &str| {
+        name == short || (name.starts_with("gcp-types/container-") && name.ends_with(collection))
+    };
+    let cluster = is("container.v1.cluster", ".clusters").then_some((&container_cluster::CLUSTER, "cluster"));
+    cluster.or(is("container.v1.nodePool", ".nodePools").then_some((&NODE_POOL, "nodePool")))
+}
+
+/// The resources that are not read as a cluster or a pool, each with what that means for an export.
+pub fn beyond_gke(deployment: &Document) -> Vec<(Path, String)> {
+    let view = deployment.view();
+    if view.given_value(&RESOURCES).is_some_and(|resources| !resources.is_array()) {
+        return vec![((&RESOURCES).into(), "They are not known.".to_owned())];
+    }
+    let (resources, templates) = (view.items_of(&RESOURCES), super::template_names(deployment));
+    let described = |resource: &View| {
+        let kind = resource.known(&RESOURCE_TYPE).unwrap_or_default();
+        let why = if templates.contains(&kind) {
+            "is a template, which is never run here"
+        } else {
+            "is no GKE cluster or pool"
+        };
+        (resource.base().clone(), format!("{} {why}. Google's DM Convert can translate it.", quoted(kind)))
+    };
+    resources.iter().filter(|resource| member(deployment, resource, &resources).is_none()).map(described).collect()
+}
+
+fn member(deployment: &Document, resource: &View, all: &[View]) -> Option<Member> {
+    let (kind, key) = kind_of(resource)?;
+    let mut properties = resource.raw(&PROPERTIES)?.clone();
+    each_leaf(&mut properties, &mut |leaf| follow_references(leaf, all));
+    let settings = properties.get(key).filter(|settings| Unresolved::of(settings).is_none())?;
+    let found = if kind == &NODE_POOL { pool_api::found } else { container_cluster::found };
+    let mut values = found(settings, Path::default(), Some("")).ok()?.values;
+    if values.get("name").is_none() {
+        values["name"] = resource.raw(&RESOURCE_NAME).cloned().unwrap_or_default();
+    }
+    let mut target = target_of(properties["parent"].as_str().unwrap_or_default());
+    let cluster = (kind == &NODE_POOL).then_some(("cluster", &properties["clusterId"]));
+    for (part, value) in
+        [("project", &deployment.target()["project"]), ("location", &properties["zone"])].into_iter().chain(cluster)
+    {
+        if !value.is_null() {
+            target.entry(part).or_insert(value.clone());
+        }
+    }
+    values["target"] = json!(target);
+    let values = Document::new(kind, values.clone()).map_or(values, |document| document.values);
+    let at = resource.path(&PROPERTIES).key(key);
+    Some(Member::new(kind, deployment, values, at))
+}
+
+/// A reference to a resource's name is that name. Any other is known only once the deployment runs.
+fn follow_references(leaf: &mut Value, all: &[View]) {
+    let Some(mut text) = leaf.as_str().filter(|text| text.contains("$(ref.")).map(str::to_owned) else { return };
+    for (name, resource) in all.iter().filter_map(|resource| Some((resource.known(&RESOURCE_NAME)?, resource))) {
+        let own = resource.raw(&PROPERTIES).and_then(|properties| properties["cluster"]["name"].as_str());
+        text = text.replace(&format!("$(ref.{name}.name)"), own.unwrap_or(name));
+    }
+    *leaf =
+        if text.contains("$(ref.") { Unresolved::variable(identifier(&text).trim_matches('_')) } else { text.into() };
+}

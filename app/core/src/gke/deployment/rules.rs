@@ -1,0 +1,131 @@
+//! What Deployment Manager refuses. The clusters and pools inside are checked by their own rules.
+
+use super::config::name_of;
+use super::fields::*;
+use super::{END_OF_SUPPORT, template_names};
+use crate::document::Edit;
+use crate::gke::names::{is_resource_name, to_resource_name};
+use crate::rule::{Examples, Findings, Rule, Severity, Skip, Subject};
+use crate::text::quoted;
+use crate::whole;
+
+const DEPRECATION: &str = "https://docs.cloud.google.com/deployment-manager/docs/deprecations";
+const SYNTAX: &str = "https://cloud.google.com/deployment-manager/docs/configuration/syntax-reference";
+
+pub static RULES: &[Rule] = &[
+    Rule {
+        id: "gke/deployment-manager-ended",
+        severity: Severity::Warning,
+        explanation: "Support ended on 2026-03-31, and the service is to be shut down. What it made keeps running.",
+        source: DEPRECATION,
+        examples: Examples::new("{}", "{}"),
+        check: |_, out| {
+            out.add(&NAME, "Deployment Manager is no longer supported.", END_OF_SUPPORT);
+            Ok(())
+        },
+    },
+    Rule {
+        id: "gke/invalid-deployment-name",
+        severity: Severity::Error,
+        explanation: "A deployment's name has at most 63 lower-case letters, digits and hyphens, and starts with a letter.",
+        source: SYNTAX,
+        examples: Examples::new("{name: Prod_1}", "{name: prod-1}"),
+        check: |deployment, out| {
+            if let Some(name) = deployment.get(&NAME)?.filter(|name| !is_resource_name(name, 63)) {
+                let finding = out.add(&NAME, format!("{} is not a valid deployment name.", quoted(name)), NAME.help);
+                if let Some(valid) = to_resource_name(name, 63) {
+                    finding.fix(format!("Use {valid}"), [Edit::set(&NAME, valid)]);
+                }
+            }
+            Ok(())
+        },
+    },
+    Rule {
+        id: "gke/malformed-config",
+        severity: Severity::Error,
+        explanation: "A config lists resources, each with a type and a name of its own. A template that one uses must \
+            be imported, and sent along.",
+        source: SYNTAX,
+        examples: Examples::new(
+            "{config: {resources: [{name: a, type: cluster.jinja}]}}",
+            "{config: {imports: [{path: cluster.jinja}], resources: [{name: a, type: cluster.jinja}]}, \
+                imports: [{name: cluster.jinja, content: 'resources: []'}]}",
+        ),
+        check: malformed_config,
+    },
+    Rule {
+        id: "gke/deployment-updates-gke",
+        severity: Severity::Warning,
+        explanation: "Deployment Manager cannot update most settings of a cluster or a pool, and fails with \
+            NO_METHOD_TO_UPDATE_FIELD.",
+        source: "https://github.com/GoogleCloudPlatform/deploymentmanager-samples/issues/478",
+        examples: Examples::new(
+            "{config: {resources: [{name: a, type: container.v1.cluster, properties: {cluster: {description: b}}}]}}",
+            "{config: {resources: [{name: a, type: container.v1.cluster, properties: {cluster: {description: a}}}]}}",
+        )
+        .live(
+            "{config: {resources: [{name: a, type: container.v1.cluster, properties: {cluster: {description: a}}}]}}",
+        ),
+        check: |deployment, out| {
+            let running = deployment.facts.live.map(whole::members).unwrap_or_default();
+            for member in whole::members(deployment.document) {
+                if member.among(&running).is_some_and(|live| live.spec() != member.document.spec()) {
+                    let title = format!("Deployment Manager may fail to update {}.", quoted(member.document.name()));
+                    out.add(&member.at, title, "A proposal for the cluster or the pool itself can change it.");
+                }
+            }
+            Ok(())
+        },
+    },
+];
+
+pub static DELETION: &[Rule] = &[Rule {
+    id: "gke/deletes-deployed-resources",
+    severity: Severity::Warning,
+    explanation: "Deleting a deployment deletes all that it made, unless its deletePolicy is ABANDON.",
+    source: DEPRECATION,
+    examples: Examples::new("{}", "{deletePolicy: ABANDON}"),
+    check: |deployment, out| {
+        if deployment.get(&DELETE_POLICY)? != Some("ABANDON") {
+            out.add(
+                &DELETE_POLICY,
+                "Its resources are deleted with it.",
+                "To leave Deployment Manager and keep them, use ABANDON.",
+            );
+        }
+        Ok(())
+    },
+}];
+
+fn malformed_config(deployment: &Subject, out: &mut Findings) -> Result<(), Skip> {
+    let (resources, imports) = (deployment.items(&RESOURCES)?, deployment.items(&IMPORTED)?);
+    if deployment.raw(&RESOURCES).is_none() {
+        out.add(&RESOURCES, "The config lists no resources.", "");
+    }
+    let (sent, mut names) = (template_names(deployment.document), std::collections::BTreeSet::new());
+    for import in imports.iter().filter(|import| name_of(import).is_some_and(|name| !sent.contains(&name))) {
+        out.add(import.base(), "This template is imported, but not sent.", "Add its content under Templates.")
+            .related(&FILES);
+    }
+    for resource in &resources {
+        if let Some(name) = resource.get(&RESOURCE_NAME)?.filter(|name| !names.insert(*name)) {
+            out.add(resource.path(&RESOURCE_NAME), format!("Two resources are named {}.", quoted(name)), "");
+        }
+        let is_imported = |name: &str| imports.iter().any(|import| name_of(import) == Some(name));
+        match resource.get(&RESOURCE_TYPE)? {
+            None if resource.holder.get("action").is_none() => {
+                out.add(resource.path(&RESOURCE_TYPE), "A resource needs a type.", RESOURCE_TYPE.help);
+            }
+            Some(name)
+                if [".jinja", ".py"].iter().any(|end| name.ends_with(end))
+                    && !name.contains("://")
+                    && !is_imported(name) =>
+            {
+                out.add(resource.path(&RESOURCE_TYPE), format!("The template {} is not imported.", quoted(name)), "")
+                    .related(&IMPORTED);
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

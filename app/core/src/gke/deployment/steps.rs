@@ -1,0 +1,57 @@
+//! The calls of a deployment. A step's `query` holds its policies, and its `timeoutMinutes` how long to wait.
+
+use super::config::request;
+use super::fields::*;
+use crate::document::Document;
+use crate::kind::{Planner, Work};
+use crate::plan::{Action, Step};
+use serde_json::{Value, json};
+
+pub const PREVIEW: &str = "PUT ?preview=true";
+/// It sends no target: its `deployment` is what the standing preview must be of.
+pub const COMMIT: &str = "PUT";
+
+pub struct Steps;
+
+impl Planner for Steps {
+    fn strip_added(&self, _: &mut Value) {}
+
+    fn steps(&self, work: &Work) -> Vec<Step> {
+        let (Work::Create(deployment) | Work::Update { after: deployment, .. } | Work::Delete(deployment)) = *work;
+        let view = deployment.view();
+        let adds =
+            if view.known(&CREATE_POLICY) == Some("ACQUIRE") { "only taken over" } else { "created or taken over" };
+        let drops = if view.known(&DELETE_POLICY) == Some("ABANDON") { "left running" } else { "deleted" };
+        let step = |action, title: String, call| Step::new(action, deployment, title, call, body(deployment, action));
+        match work {
+            Work::Create(_) => {
+                vec![step(Action::Create, format!("Create the deployment; its resources are {adds}"), "POST")]
+            }
+            Work::Update { changes, .. } => {
+                let preview =
+                    "Preview the update. That writes a preview to the deployment, which is cancelled if anything fails";
+                let commit = format!("Commit the preview; new resources are {adds}, and dropped ones {drops}");
+                vec![
+                    step(Action::Update, preview.to_owned(), PREVIEW),
+                    step(Action::Update, commit, COMMIT).making(*changes),
+                ]
+            }
+            Work::Delete(_) => {
+                vec![step(Action::Delete, format!("Delete the deployment; its resources are {drops}"), "DELETE")]
+            }
+        }
+    }
+}
+
+fn body(deployment: &Document, action: Action) -> Value {
+    let view = deployment.view();
+    let mut body = json!({ "query": {}, "timeoutMinutes": view.known(&TIMEOUT) });
+    if action != Action::Delete {
+        body["query"][CREATE_POLICY.path] = view.known(&CREATE_POLICY).into();
+        body["deployment"] = request(deployment);
+    }
+    if action != Action::Create {
+        body["query"][DELETE_POLICY.path] = view.known(&DELETE_POLICY).into();
+    }
+    body
+}

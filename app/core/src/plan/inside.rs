@@ -1,0 +1,126 @@
+//! The pools inside a cluster. They go by name, and each is merged, compared and changed as a pool.
+
+use super::diff::{self, Change, Diff};
+use super::{Action, Impact, Plan, Step};
+use crate::document::{Document, Edit, Path};
+use crate::field::{Field, Type};
+use crate::kind::Work;
+use crate::text::{listed, quoted};
+use crate::whole::{self, Member};
+use serde_json::{Value, json};
+
+pub(super) fn is_pool_list(field: &Field) -> bool {
+    field.holds.is_some() && field.value_type == Type::Records
+}
+
+/// Whether it is a change to one of the cluster's pools.
+pub fn is_of_a_pool(cluster: &Document, change: &Change) -> bool {
+    cluster.kind.pool_list().is_some_and(|(list, _)| change.touches(list))
+}
+
+/// The live pools with the document's laid over them, then its new ones. A pool that it leaves out stays.
+pub(super) fn merged_pools(live: &Document, document: &Document) -> Option<Edit> {
+    let (list, _) = document.kind.pool_list()?;
+    let (running, given) = (whole::pools(live), whole::pools(document));
+    // What is no list of pools must reach the rules as it is.
+    if document.view().given_value(list).is_some_and(|value| value.as_array().map(Vec::len) != Some(given.len())) {
+        return None;
+    }
+    let is_first = |index: usize| given[index].among(&given[..index]).is_none();
+    let merged = running.iter().map(|pool| match pool.among(&given) {
+        Some(edits) => super::merge(Some(&pool.document), edits),
+        None => pool.document.clone(),
+    });
+    let new = (0..given.len()).filter(|index| given[*index].among(&running).is_none() || !is_first(*index));
+    let all = merged.chain(new.map(|index| given[index].document.clone()));
+    let items: Vec<_> = all.map(|pool| whole::as_item(live, &pool)).collect();
+    Some(Edit::set(list, (!items.is_empty()).then_some(items)))
+}
+
+fn in_cluster(pool: &Member, change: Change) -> Change {
+    Change { path: pool.path(&change.path), label: format!("{}: {}", pool.document.name(), change.label), ..change }
+}
+
+pub(super) fn added(pool: &Member) -> Vec<Change> {
+    let name =
+        diff::change("name".into(), "New pool", Value::Null, pool.document.values["name"].clone(), Impact::InPlace);
+    [name].into_iter().chain(diff::given(&pool.document)).map(|change| in_cluster(pool, change)).collect()
+}
+
+pub(super) fn compare_pools(list: &Field, old: &Document, new: &Document, old_is_live: bool, found: &mut Diff) {
+    if [old, new].iter().any(|cluster| cluster.view().given_value(list).is_some_and(|value| !value.is_array())) {
+        return found.not_compared.push(list.into());
+    }
+    let (before, after) = (whole::pools(old), whole::pools(new));
+    for pool in &after {
+        let Some(earlier) = pool.among(&before) else {
+            found.changes.extend(added(pool));
+            continue;
+        };
+        let inner = diff::compare(earlier, &pool.document, old_is_live);
+        found.changes.extend(inner.changes.into_iter().map(|change| in_cluster(pool, change)));
+        found.not_compared.extend(inner.not_compared.iter().map(|path| pool.path(path)));
+    }
+    for name in before.iter().filter(|pool| pool.among(&after).is_none()).map(|pool| pool.document.name()) {
+        let (path, label) = (Path::from(list).key(name), format!("{name}: Pool"));
+        found.changes.push(diff::change(path, &label, name.into(), Value::Null, Impact::RemovesNodes));
+    }
+}
+
+/// The calls that add and change pools, each through the pool's own URL.
+pub(super) fn pool_steps(live: Option<&Document>, cluster: &Document) -> Vec<Step> {
+    let running = live.map(whole::pools).unwrap_or_default();
+    let steps = |pool: &Member| {
+        let (after, planner) = (&pool.document, pool.document.kind.planner);
+        match pool.among(&running).map(|before| (before, diff::from_live(before, after))) {
+            None => planner.steps(&Work::Create(after)),
+            Some((_, changes)) if changes.is_empty() => Vec::new(),
+            Some((before, changes)) => planner.steps(&Work::Update { before, after, changes: &changes }),
+        }
+    };
+    whole::pools(cluster).iter().flat_map(steps).map(Step::of_a_pool).collect()
+}
+
+/// `the pools a and b`; `None` if it has none.
+pub fn pools_named(cluster: &Document) -> Option<String> {
+    let names: Vec<_> = whole::pools(cluster).iter().map(|pool| quoted(pool.document.name())).collect();
+    (!names.is_empty()).then(|| format!("the pool{} {}", if names.len() > 1 { "s" } else { "" }, listed(&names, "and")))
+}
+
+impl Step {
+    /// As a step of its cluster's plan.
+    #[must_use]
+    pub fn of_a_pool(self) -> Self {
+        Self { title: format!("Pool {}: {}", self.pool, self.title), member: true, ..self }
+    }
+
+    pub fn deleting_cluster(cluster: &Document) -> Self {
+        let pools = pools_named(cluster).map(|pools| format!(", with {pools}")).unwrap_or_default();
+        Self::new(Action::Delete, cluster, format!("Delete the cluster{pools}"), "DELETE", Value::Null)
+    }
+}
+
+impl Plan {
+    /// The part of a cluster's plan that is about one pool, as a plan of that pool. The steps keep their numbers.
+    pub fn of_pool(&self, name: &str) -> Option<Self> {
+        let (_, kind) = self.effective.kind.pool_list()?;
+        let wanted = whole::pool_of(&self.effective, kind, json!({ "name": name }), Path::default());
+        let find = |cluster: &Document| wanted.among(&whole::pools(cluster)).cloned();
+        let (live, effective) =
+            (self.live.as_ref().and_then(find), find(&self.effective).unwrap_or(wanted.document.clone()));
+        let own = |step: &Step| {
+            let paths = if step.member && step.pool == name { step.paths.clone() } else { Vec::new() };
+            Step { paths, ..step.clone() }
+        };
+        Some(Self {
+            action: if live.is_some() { Action::Update } else { Action::Create },
+            changes: live.as_ref().map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective)),
+            steps: self.steps.iter().map(own).collect(),
+            live,
+            effective,
+            report: self.report.clone(),
+            estimate_before: None,
+            estimate_after: None,
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! A whole's estimate: its members', and the fee for its control plane.
+
+use super::each_member;
+use crate::catalog::HOURS_PER_MONTH;
+use crate::estimate::{Estimate, Nodes, Part, Whole};
+use crate::kind::Advisor;
+use crate::rule::Subject;
+
+pub struct Totals;
+
+impl Advisor for Totals {
+    fn estimate(&self, whole: &Subject) -> Estimate {
+        let Some(holder) = whole.document.kind.holder else { return Estimate::default() };
+        let mut parts = Vec::new();
+        each_member(whole, &mut |member, facts| {
+            let estimate = || member.document.kind.advisor.estimate(&Subject::new(&member.document, facts));
+            let name = member.document.name().to_owned();
+            parts.extend((!member.is_passing).then(|| Part { name, estimate: estimate() }));
+        });
+        let add = |sum: Nodes, part: &Part| {
+            let nodes = part.estimate.nodes.as_ref()?;
+            Some(Nodes {
+                min: sum.min.saturating_add(nodes.min),
+                max: sum.max.saturating_add(nodes.max),
+                now: sum.now.saturating_add(nodes.now),
+                at_once: sum.at_once.max(nodes.at_once),
+                note: None,
+            })
+        };
+        let nodes = parts.iter().try_fold(Nodes::default(), add);
+        let whole = Whole {
+            parts,
+            monthly_fee_usd: holder.hourly_fee(whole.document).map(|fee| fee * HOURS_PER_MONTH),
+            open_end: holder.open_end(whole.document).map(str::to_owned),
+            ranges: holder.ranges(whole),
+        };
+        Estimate { nodes, whole: Some(whole), ..Estimate::default() }
+    }
+}

@@ -1,0 +1,92 @@
+//! A connection: a cloud, a scope and credentials, under a name.
+
+use super::Secret;
+use crate::cloud::{self, Client, Cloud, CloudError, Environment, ErrorKind};
+use anyhow::{Context, bail};
+use poolsmith_core::document::Path;
+use poolsmith_core::kind::{self, Kind};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectionSettings {
+    pub name: String,
+    pub cloud: String,
+    #[serde(default, alias = "read-only")]
+    pub read_only: bool,
+    #[serde(default)]
+    pub options: Value,
+    /// The kinds that it takes besides node pools.
+    #[serde(default)]
+    pub kinds: Vec<String>,
+    /// What a document's `{secret: NAME}` may refer to.
+    #[serde(default)]
+    pub secrets: BTreeMap<String, Secret>,
+    /// The cloud's own keys, which its client checks.
+    #[serde(flatten)]
+    pub settings: Map<String, Value>,
+}
+
+pub struct Connection {
+    pub name: String,
+    pub read_only: bool,
+    pub options: Value,
+    pub cloud: Arc<dyn Cloud>,
+    /// The clients of the kinds of cluster and deployment that it allows.
+    pub wholes: Vec<Arc<dyn Client>>,
+}
+
+impl ConnectionSettings {
+    /// `key` is its place in the config, for errors.
+    pub(super) fn connect(&self, key: &str, environment: &Environment) -> anyhow::Result<Connection> {
+        let known: Vec<_> = cloud::providers().map(|provider| provider.cloud).collect();
+        let provider =
+            cloud::provider(&self.cloud).with_context(|| format!("{key}.cloud: use one of {}", known.join(", ")))?;
+        let cloud = (provider.connect)(&self.settings.clone().into(), environment).with_context(|| key.to_owned())?;
+        let is_option = |name: &&String| cloud.kind().schema().node_at(&Path::from("options").key(name)).is_some();
+        if let Some(stray) = self.options.as_object().into_iter().flat_map(Map::keys).find(|name| !is_option(name)) {
+            bail!("{key}.options.{stray}: {} has no such option", self.cloud);
+        }
+        for (name, secret) in &self.secrets {
+            secret.read(environment).with_context(|| format!("{key}.secrets.{name}"))?;
+        }
+        // Read at each use, so that a rotated file is taken up.
+        let (listed, environment) = (self.secrets.clone(), environment.clone());
+        let secrets: Environment = Arc::new(move |name| listed.get(name)?.read(&environment).ok());
+        let client = |name: &String| {
+            let client = kind::named(name).and_then(|kind| cloud.clone().client_for(kind, secrets.clone()));
+            client
+                .with_context(|| format!("{key}.kinds: {name:?} is no kind of cluster or deployment of {}", self.cloud))
+        };
+        let further = self.kinds.iter().filter(|name| *name != cloud.kind().name);
+        let wholes = further.map(client).collect::<anyhow::Result<_>>()?;
+        Ok(Connection {
+            name: self.name.clone(),
+            read_only: self.read_only,
+            options: self.options.clone(),
+            cloud,
+            wholes,
+        })
+    }
+}
+
+impl Connection {
+    /// That of node pools first.
+    pub fn clients(&self) -> impl Iterator<Item = Arc<dyn Client>> {
+        [self.cloud.clone() as Arc<dyn Client>].into_iter().chain(self.wholes.iter().cloned())
+    }
+
+    pub fn client(&self, kind: &Kind) -> cloud::Result<Arc<dyn Client>> {
+        self.clients().find(|client| client.kind() == kind).ok_or_else(|| {
+            let is_possible = kind.cloud.id == self.cloud.kind().cloud.id;
+            let advice = if is_possible { " An admin can add it to the connection's kinds." } else { "" };
+            CloudError::new(
+                ErrorKind::Refused,
+                format!("The connection {} does not take {}.{advice}", self.name, kind.name),
+            )
+        })
+    }
+}
