@@ -48,7 +48,7 @@ format:
 	scripts/with-browser npm run format --prefix tests/browser
 
 conformance: build ## Run the checks that need ../shared, outside tools or PostgreSQL
-	../shared/acceptance/accept --kind aks-node-pool --kind gke-node-pool --kind oke-node-pool
+	../shared/acceptance/accept
 	$(TOOLS) cargo test --locked --package poolsmith-workspace --test conformance
 	scripts/with-postgres $(TOOLS) cargo test --locked --test api
 

@@ -78,12 +78,7 @@ fn rows(estimate: &estimate::Estimate) -> Vec<Vec<String>> {
     if let Some(whole) = &estimate.whole {
         whole.breakdown().into_iter().for_each(|(label, cost)| row(&format!("  {label}"), Some(cost)));
         whole.open_end.iter().for_each(|reason| row("  Left open", Some(reason.clone())));
-        let clashes = estimate::overlaps(&whole.ranges);
-        for (index, range) in whole.ranges.iter().enumerate() {
-            let note = if clashes.iter().any(|pair| pair.0 == index || pair.1 == index) { " (overlaps)" } else { "" };
-            let block = if range.block.is_empty() { "chosen by the cloud" } else { &range.block };
-            row(&range.label, Some(format!("{block}{note}")));
-        }
+        estimate::lanes(&whole.ranges).0.iter().for_each(|lane| row(&lane.range.label, Some(lane.described())));
         return rows;
     }
     if let Some(cost) = &estimate.cost {

@@ -50,12 +50,12 @@ impl Draft {
         self.proposed().document.kind.pool_list().map(|(_, kind)| PoolDraft::starting(kind))
     }
 
-    /// Gives the pools of a new cluster their own forms, and ties those that name it, so that it can be renamed.
+    /// Gives the new pools of a cluster their own forms, and ties those that name it, so that it can be renamed.
     pub fn take_out_pools(&mut self) {
         let position = self.position();
         let inside: Vec<_> = self.pools_inside(&self.pool).map(|pool| self.index_of(pool)).collect();
         let is_first = self.pools().take(position).all(|other| other.document.kind != self.kind());
-        if !is_first || self.pool.live.is_some() {
+        if !is_first {
             return;
         }
         let cluster = self.pool.document.clone();
@@ -63,7 +63,14 @@ impl Draft {
             pool.document.values = whole::as_item(&cluster, &pool.document);
         }
         let shows_all = self.pool.shows_all;
-        let taken = whole::unfold(&mut self.pool.document).into_iter().map(PoolDraft::of);
+        let running = self.pool.live.as_ref().map(whole::pools).unwrap_or_default();
+        let is_running = |pool: &Document| running.iter().any(|it| it.document.name() == pool.name());
+        if !running.is_empty() && whole::pools(&cluster).iter().all(|pool| is_running(&pool.document)) {
+            return;
+        }
+        let (kept, taken): (Vec<_>, Vec<_>) = whole::unfold(&mut self.pool.document).into_iter().partition(is_running);
+        kept.iter().for_each(|pool| drop(whole::fold(&mut self.pool.document, pool)));
+        let taken = taken.into_iter().map(PoolDraft::of);
         self.after.splice(
             0..0,
             taken.map(|mut pool| {
@@ -80,6 +87,21 @@ impl Draft {
             self.pools_inside(own).for_each(|pool| drop(whole::fold(&mut document, &pool.output(&self.variables))));
         }
         document
+    }
+
+    /// Makes the presets of a cluster's pools follow its region and version, until the person has been at them.
+    pub fn refresh_presets_inside(&mut self, facts: &Facts) {
+        let is_as_preset = |pool: &&PoolDraft| pool.preset_pending || pool.touched.iter().all(|path| path == "name");
+        let waiting: Vec<_> = self.pools_inside(&self.pool).filter(is_as_preset).map(|it| self.index_of(it)).collect();
+        let position = self.position();
+        for index in waiting {
+            self.show(index);
+            let (context, presets) = (self.context_inside(facts).unwrap_or_default(), self.kind().presets);
+            if let Some(preset) = presets.iter().find(|preset| Some(preset.id) == self.pool.preset.as_deref()) {
+                self.pool.apply_preset(preset, false, &Facts { context: &context, ..*facts });
+            }
+        }
+        self.show(position);
     }
 
     /// The context of the pool that the form shows, if it goes into a cluster of the draft.

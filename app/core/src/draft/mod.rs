@@ -10,7 +10,7 @@ pub use history::History;
 pub use imported::ImportedDraft;
 pub use pool::PoolDraft;
 
-use crate::document::{Document, Edit, Variables, unresolved};
+use crate::document::{Document, Edit, Path, Variables, unresolved};
 use crate::kind::Kind;
 use crate::plan::{self, Plan};
 use crate::rule::Facts;
@@ -124,7 +124,15 @@ impl Draft {
         let kind = self.proposed().document.kind;
         for pool in self.pools_mut().filter(|pool| pool.document.kind.cloud.id == kind.cloud.id && pool.live.is_none())
         {
-            if pool.document.kind == kind {
+            if pool.document.kind == kind && kind.holder.is_some() {
+                // A place gives only part of the target.
+                let parts = cluster.iter().filter_map(|place| place.target.as_object()).flatten();
+                pool.document.edit(
+                    &parts
+                        .map(|(key, part)| Edit::set(Path::from("target").key(key), part.clone()))
+                        .collect::<Vec<_>>(),
+                );
+            } else if pool.document.kind == kind {
                 pool.document.edit(&[Edit::set("target", cluster.as_ref().map(|cluster| cluster.target.clone()))]);
             }
             pool.preset_pending = pool.preset.is_some();

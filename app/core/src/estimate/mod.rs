@@ -8,7 +8,7 @@ mod whole;
 pub use machines::{MachineFilter, MachineOrder};
 pub use scheduling::{Scheduling, Taint};
 pub use sizing::{Fit, Workload, cheapest_fits};
-pub use whole::{Part, Range, Whole, overlaps};
+pub use whole::{Lane, Part, Range, Whole, lanes, overlaps};
 
 use crate::document::Edit;
 use crate::text::{counted, dollars, grouped};

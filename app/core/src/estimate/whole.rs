@@ -75,3 +75,44 @@ pub fn overlaps(ranges: &[Range]) -> Vec<(usize, usize)> {
     };
     (0..ranges.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).filter(clash).collect()
 }
+
+/// A range as a bar on the plan's common axis.
+pub struct Lane<'a> {
+    pub range: &'a Range,
+    /// The steps before it, and its own. A step lies between two ends of ranges, so that a /28 shows beside a /8.
+    pub steps: Option<(i64, i64)>,
+    /// The labels of the ranges that it overlaps.
+    pub clashes: Vec<&'a str>,
+}
+
+/// With the number of steps on the axis.
+pub fn lanes(ranges: &[Range]) -> (Vec<Lane<'_>>, i64) {
+    let ends = |net: Ipv4Net| [u64::from(net.network().to_bits()), u64::from(net.broadcast().to_bits()) + 1];
+    let marks: std::collections::BTreeSet<_> = ranges.iter().filter_map(Range::placed).flat_map(ends).collect();
+    let (step, pairs) = (|end: u64| marks.range(..end).count() as i64, overlaps(ranges));
+    let lane = |(index, range): (usize, &'_ Range)| {
+        let others = pairs.iter().filter(|(a, b)| *a == index || *b == index).map(|(a, b)| a + b - index);
+        Lane {
+            range: &ranges[index],
+            steps: range.placed().map(ends).map(|[start, end]| (step(start), step(end) - step(start))),
+            clashes: others.map(|other| ranges[other].label.as_str()).collect(),
+        }
+    };
+    (ranges.iter().enumerate().map(lane).collect(), marks.len() as i64 - 1)
+}
+
+impl Lane<'_> {
+    /// `10.0.0.0/16, overlaps Pods`
+    pub fn described(&self) -> String {
+        let block = match self.range.block.as_str() {
+            "" => "not known yet".to_owned(),
+            size if size.starts_with('/') => format!("a {size} that the cloud places"),
+            block => block.to_owned(),
+        };
+        if self.clashes.is_empty() {
+            block
+        } else {
+            format!("{block}, overlaps {}", crate::text::listed(&self.clashes, "and"))
+        }
+    }
+}

@@ -4,8 +4,8 @@ use super::diff::{self, Change, Diff};
 use super::{Action, Impact, Plan, Step};
 use crate::document::{Document, Edit, Path};
 use crate::field::{Field, Type};
-use crate::kind::Work;
-use crate::text::{listed, quoted};
+use crate::kind::{Level, Work};
+use crate::text::{join, listed, quoted};
 use crate::whole::{self, Member};
 use serde_json::{Value, json};
 
@@ -85,6 +85,23 @@ pub(super) fn pool_steps(live: Option<&Document>, cluster: &Document) -> Vec<Ste
 pub fn pools_named(cluster: &Document) -> Option<String> {
     let names: Vec<_> = whole::pools(cluster).iter().map(|pool| quoted(pool.document.name())).collect();
     (!names.is_empty()).then(|| format!("the pool{} {}", if names.len() > 1 { "s" } else { "" }, listed(&names, "and")))
+}
+
+/// What goes when a live pool, cluster or deployment is deleted.
+pub fn deletion_warning(going: &Document) -> String {
+    let steps = going.kind.planner.steps(&Work::Delete(going));
+    match going.kind.level {
+        Level::Pool => "Its nodes are drained and removed, with the data on their local disks.".to_owned(),
+        Level::Cluster => {
+            let pools = pools_named(going).map(|pools| format!(", with {pools}")).unwrap_or_default();
+            format!("The cluster is deleted{pools}, and so is everything that runs on it.")
+        }
+        Level::Deployment => {
+            let resources = going.values["config"]["resources"].as_array().into_iter().flatten();
+            let names = join(resources.filter_map(|resource| resource["name"].as_str()), ", ");
+            format!("{}: {names}.", join(steps.iter().map(|step| &step.title), ". "))
+        }
+    }
 }
 
 impl Step {

@@ -8,7 +8,7 @@ mod merge;
 
 pub use diff::{Change, Diff, diff, drift, steady_values, unmet};
 pub use impact::Impact;
-pub use inside::{is_of_a_pool, pools_named};
+pub use inside::{deletion_warning, is_of_a_pool, pools_named};
 pub use merge::{edits_between, merge};
 
 use crate::document::{Document, Edit, Path, Syntax, Unresolved, Waiver};

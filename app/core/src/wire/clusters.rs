@@ -106,6 +106,29 @@ wire_types! {
     }
 }
 
+impl Cluster {
+    /// Whether it stands for where clusters or deployments go.
+    pub fn is_place(&self) -> bool {
+        self.id == self.pool_kind
+    }
+
+    /// Whether its facts are about the document. A place's are also about the pools inside a cluster.
+    pub fn covers(&self, document: &Document) -> bool {
+        match crate::kind::named(&self.id) {
+            Some(kind) => kind.cloud.id == document.kind.cloud.id,
+            None => document.kind.name == self.pool_kind && document.is_in_cluster(&self.target),
+        }
+    }
+}
+
+impl ClusterFacts {
+    /// What the cloud has under the document's name.
+    pub fn live(&self, document: &Document) -> Option<&Pool> {
+        let is_there = |live: &Document| !self.cluster.is_place() || live.target() == document.target();
+        self.pools.iter().find(|pool| pool.document.name() == document.name() && is_there(&pool.document))
+    }
+}
+
 impl Template {
     /// Its locks, as a policy.
     pub fn policy(&self) -> Policy {

@@ -10,7 +10,10 @@ use serde_json::Value;
 pub fn cards(builder: Builder) -> Vec<AnyView> {
     let is_new = move || builder.draft.with(|draft| draft.pool.live.is_none() && draft.revises.is_none());
     vec![
-        when(move || builder.site.is_signed_in(), move || live_cluster(builder, is_new())),
+        when(
+            move || builder.site.is_signed_in() && builder.draft.with(|draft| draft.cluster_of(&draft.pool).is_none()),
+            move || live_cluster(builder, is_new()),
+        ),
         when(move || builder.draft.read().pool.preset.is_some(), move || purposes(builder)),
         variables(builder),
     ]
@@ -18,8 +21,12 @@ pub fn cards(builder: Builder) -> Vec<AnyView> {
 
 fn live_cluster(builder: Builder, may_choose: bool) -> AnyView {
     let picker = move |list: ClusterList| {
-        let clusters: Vec<_> =
-            list.items.into_iter().filter(|cluster| cluster.pool_kind == builder.kind.get().name).collect();
+        let clusters: Vec<_> = list
+            .items
+            .into_iter()
+            .chain(list.places)
+            .filter(|cluster| cluster.pool_kind == builder.kind.get().name)
+            .collect();
         let option = |(index, cluster): (usize, &poolsmith_core::wire::Cluster)| {
             let own = (cluster.connection.clone(), cluster.id.clone());
             let chosen = move || {
@@ -39,13 +46,18 @@ fn live_cluster(builder: Builder, may_choose: bool) -> AnyView {
         let unavailable = each(list.unavailable, |it| {
             banner("warning", &format!("{} cannot be read.", it.connection), &it.message, Vec::new())
         });
-        view! { {labelled("Live cluster", view! { <select on:change=choose>{none}{options}</select> }.into_any())}{unavailable} }.into_any()
+        view! { {labelled(if builder.kind.get().holder.is_some() { "Connection" } else { "Live cluster" }, view! { <select on:change=choose>{none}{options}</select> }.into_any())}{unavailable} }.into_any()
     };
     let facts = move || {
         builder.cluster.show("the cluster's facts", move |facts: ClusterFacts| {
             let teams = facts.cluster.teams.iter().map(|team| (team.clone(), team.clone()));
             let team = (facts.cluster.teams.len() > 1).then(|| select("Team", teams.collect(), builder.chosen_team));
-            view! { {maybe(team)}{muted(format!("Checks use the version, network, quota and other pools of {}.", facts.cluster.name))} }.into_any()
+            let note = if facts.cluster.is_place() {
+                "Checks use its networks. Quota and offered versions are checked when you propose.".to_owned()
+            } else {
+                format!("Checks use the version, network, quota and other pools of {}.", facts.cluster.name)
+            };
+            view! { {maybe(team)}{muted(note)} }.into_any()
         })
     };
     let picker =

@@ -68,7 +68,7 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
         (by_policy && !slot.invalid.get()) || (field.path == "name" && builder.draft.read().pool.live.is_some())
     };
     let locked = Memo::new(move |_| is_locked());
-    let is_open = Memo::new(move |_| Unresolved::of(&slot.value.read()).is_some());
+    let is_open = Memo::new(move |_| Unresolved::of(&slot.value.read()).is_some_and(|it| it.syntax != Syntax::Secret));
     let editor = live(move || if is_open.get() { unresolved(slot) } else { untrack(|| editors::editor(slot)) });
     let is_wide = !is_one_value(field);
     let unit = (!field.unit.is_empty()).then(|| view! { <span class="muted">" "{field.unit}</span> });
@@ -91,7 +91,7 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
         <fieldset class="field" class:wide=is_wide data-field=field.path disabled=move || locked.get() aria-labelledby=is_wide.then(|| slot.id("label")) on:focusin=enter on:change=move |_| leave() on:focusout=move |_| leave()>
             <div class="row name">{name}{field.list_path().is_none().then(|| remarks(builder, field))}{when(move || locked.get() && field.in_spec(), || badge("", "locked"))}</div>
             {editor}
-            <p class="help" id=slot.id("help")>{field.help}</p>
+            <p class="help" id=slot.id("help")>{field.help}{field.secret.then_some(" Give the name of a secret of the connection, never its value.")}</p>
         </fieldset>
     }
     .into_any()
@@ -103,22 +103,25 @@ fn remarks(builder: Builder, field: &'static Field) -> AnyView {
         let (draft, plan) = (builder.draft.read(), builder.plan.read());
         let source =
             draft.pool.inherited.iter().find(|(path, _)| path.overlaps(&field.into())).map(|(_, name)| name.clone());
-        let change = plan.live.as_ref().and_then(|live| {
+        let change = plan.live.as_ref().filter(|_| field.holds.is_none()).and_then(|live| {
             let impact =
                 plan.changes.iter().filter(|change| change.touches(field)).map(|change| change.impact).max()?;
             Some((impact, shortened(&shown(&live.view().effective_value(field).unwrap_or_default()), 40)))
         });
         (source, change, plan.live.is_some() && field.in_spec() && field.impact > Impact::NewNodes)
     });
-    live(move || match state.get() {
+    let label = move |impact: Impact| impact.label_at(builder.kind.get(), &field.into());
+    live(move || {
+        match state.get() {
         (_, Some((impact, was)), _) => {
-            view! { <span class="muted small">"was "{was}</span>{impact_badge(impact, "")} }.into_any()
+            view! { <span class="muted small">"was "{was}</span>{impact_badge(impact, label(impact))} }.into_any()
         }
         (Some(source), ..) => badge("info", format!("from {source}")),
         (_, _, true) => {
-            view! { <span class="if-changed">{impact_badge(field.impact, " if changed")}</span> }.into_any()
+            view! { <span class="if-changed">{impact_badge(field.impact, &format!("{} if changed", label(field.impact)))}</span> }.into_any()
         }
         _ => nothing(),
+    }
     })
 }
 

@@ -52,7 +52,10 @@ impl Importer {
                 };
                 self.site.tell(format!(
                     "Imported {} as a new draft.{deleted}",
-                    counted(draft.pools().count() as i64, "pool")
+                    match draft.kind().holder {
+                        Some(_) => format!("the {}", draft.kind().noun()),
+                        None => counted(draft.pools().count() as i64, "pool"),
+                    }
                 ));
                 // Open variables are asked for on the first step, and findings are listed on the last.
                 let step = if draft.variable_names().is_empty() { "/summary" } else { "" };
@@ -88,7 +91,7 @@ pub fn button_and_dialog(importer: Importer, label: &'static str) -> AnyView {
             maybe(importer.failure.get().map(|failure| banner("error", "Nothing was imported.", &failure, Vec::new())))
         };
         stack(vec![
-            muted("Terraform with its variables and tfvars, a plan or a state, Ansible, what a cloud's CLI prints, or Poolsmith's YAML. It is read in this browser, and never run."),
+            muted("Terraform with its variables and tfvars, a plan or a state, Ansible, Puppet, a Deployment Manager config, what a cloud's CLI prints, or Poolsmith's YAML. It is read in this browser, and never run."),
             labelled("Files", view! { <input type="file" multiple on:change=choose /> }.into_any()),
             text_area("Or paste the text", pasted),
             view! { <div role="alert">{live(failure)}</div> }.into_any(),

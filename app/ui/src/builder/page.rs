@@ -2,11 +2,11 @@
 
 use super::state::Builder;
 use super::{actions, cluster, import, search, section, side, steps, summary};
-use crate::widgets::{badge, button, each, live, muted, row, when};
+use crate::widgets::{badge, button, each, live, muted, notice, row, when};
 use crate::{browser, drafts, pages, route};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use poolsmith_core::draft::{Draft, History};
+use poolsmith_core::draft::{Draft, History, PoolDraft};
 use poolsmith_core::field::FormStep;
 use poolsmith_core::text::{join, quoted};
 
@@ -72,41 +72,43 @@ fn shortcut(builder: Builder, event: &KeyboardEvent) {
 
 fn heading(builder: Builder) -> AnyView {
     let title = Memo::new(move |_| {
+        let noun = builder.kind.get().noun();
         builder.draft.with(|draft| match (draft.pool.document.name(), &draft.pool.live) {
-            ("", _) => "New pool".to_owned(),
-            (name, None) => format!("New pool {}", quoted(name)),
-            (name, Some(_)) => format!("Edit pool {}", quoted(name)),
+            ("", _) => format!("New {noun}"),
+            (name, None) => format!("New {noun} {}", quoted(name)),
+            (name, Some(_)) => format!("Edit {noun} {}", quoted(name)),
         })
     });
     Effect::new(move || browser::set_title(&title.read()));
-    let about = move || {
-        let described = |facts: &poolsmith_core::wire::ClusterFacts| {
-            [vec![facts.cluster.name.clone()], builder.kind.get().advisor.describe_cluster(&facts.context)].concat()
-        };
-        builder
-            .facts
-            .with(|facts| facts.as_ref().map_or("No live cluster".to_owned(), |facts| join(described(facts), " · ")))
+    let about = move || match &*builder.facts.read() {
+        _ if builder.draft.with(|draft| draft.cluster_of(&draft.pool).is_some()) => "In the draft's cluster".to_owned(),
+        Some(facts) if facts.cluster.is_place() => facts.cluster.connection.clone(),
+        Some(facts) => {
+            let described = builder.kind.get().advisor.describe_cluster(&facts.context);
+            join([&facts.cluster.name].into_iter().chain(&described), " · ")
+        }
+        None if builder.kind.get().holder.is_some() => "Not connected".to_owned(),
+        None => "No live cluster".to_owned(),
     };
     view! { <div class="row"><h1>{title}</h1>{move || badge("", builder.kind.get().cloud.short_name)}<span class="muted">{about}</span></div> }.into_any()
 }
 
 fn pool_tabs(builder: Builder) -> AnyView {
-    let pools = Memo::new(move |_| {
-        builder.draft.read().pools().map(|pool| pool.document.name().to_owned()).collect::<Vec<_>>()
-    });
-    let tab = move |(index, name): (usize, String)| {
-        let show = move |_| {
-            builder.draft.write().show(index);
-            builder.settled.notify();
-        };
-        let label = if name.is_empty() { format!("Pool {}", index + 1) } else { name };
+    let label = |(index, pool): (usize, &PoolDraft)| match (pool.document.name(), pool.document.kind) {
+        (name, kind) if kind.holder.is_some() => format!("The {} {name}", kind.noun()),
+        ("", _) => format!("Pool {}", index + 1),
+        (name, _) => name.to_owned(),
+    };
+    let pools = Memo::new(move |_| builder.draft.read().pools().enumerate().map(label).collect::<Vec<_>>());
+    let tab = move |(index, label): (usize, String)| {
+        let show = move |_| builder.show(index);
         view! { <button type="button" aria-pressed=move || (builder.draft.read().position() == index).to_string() on:click=show>{label}</button> }.into_any()
     };
     view! { <div class="tabs pools" role="group" aria-label="Pools of this draft">{live(move || each(pools.get().into_iter().enumerate(), tab).into_any())}</div> }.into_any()
 }
 
 fn form(builder: Builder, step: Option<FormStep>) -> AnyView {
-    let mut cards = vec![summary::successor(builder)];
+    let mut cards = vec![notice(builder.kind.get()), summary::successor(builder)];
     let sections = builder
         .kind
         .get()
@@ -124,6 +126,8 @@ fn form(builder: Builder, step: Option<FormStep>) -> AnyView {
     let go = |class, label: String, to| button(class, label, move || route::go(&builder.step_path(to)));
     let back = at.checked_sub(1).and_then(|before| all.get(before)).map(|to| go("", "Back".to_owned(), *to));
     let next = all.get(at + 1).map(|to| go("primary", format!("Next: {}", to.map_or("Summary", FormStep::label)), *to));
-    cards.push(view! { <div class="end">{row(back.into_iter().chain(next).collect())}</div> }.into_any());
+    let cluster = builder.draft.with(|draft| draft.cluster_of(&draft.pool).map(|cluster| draft.index_of(cluster)));
+    let done = cluster.map(|index| button("", "Back to the cluster", move || builder.show(index)));
+    cards.push(view! { <div class="end">{row(done.into_iter().chain(back).chain(next).collect())}</div> }.into_any());
     cards.into_any()
 }

@@ -21,14 +21,16 @@ pub fn button_and_dialog(builder: Builder) -> AnyView {
         if errors.get() == 0 { verb } else { format!("{verb} · {} to fix", counted(errors.get() as i64, "error")) }
     };
     let click = move |_| {
-        let plan = builder.plan.get_untracked();
+        builder.show(builder.draft.with_untracked(|draft| draft.index_of(draft.proposed())));
+        let (plan, kind) = (builder.plan.get_untracked(), builder.kind.get_untracked());
         if plan.report.has_errors() {
             route::go(&builder.step_path(None));
         } else if !untrack(|| builder.site.is_signed_in()) {
             pages::return_to(&Route::current());
             route::go("/sign-in");
         } else if builder.draft.read_untracked().cluster.is_none() {
-            builder.site.tell("Choose the live cluster that the pool goes to.");
+            let place = if kind.holder.is_some() { "connection" } else { "live cluster" };
+            builder.site.tell(format!("Choose the {place} that the {} goes to.", kind.noun()));
             route::go(&builder.step_path(Some(FormStep::Cluster)));
         } else if plan.changes.is_empty() {
             builder.site.tell("Nothing is changed yet.");
@@ -38,7 +40,9 @@ pub fn button_and_dialog(builder: Builder) -> AnyView {
                 Action::Replace => "Replace",
                 _ => "Change",
             };
-            title.update(|title| title.extend(title.is_empty().then(|| format!("{verb} pool {}", plan.name()))));
+            title.update(|title| {
+                title.extend(title.is_empty().then(|| format!("{verb} {} {}", kind.noun(), plan.name())))
+            });
             open.set(true);
         }
     };

@@ -6,6 +6,7 @@ use crate::widgets::{each, when};
 use leptos::prelude::*;
 use poolsmith_core::field::{Field, Section};
 use poolsmith_core::text::counted;
+use poolsmith_core::wire::Cluster;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Showing {
@@ -20,7 +21,13 @@ fn showing(builder: Builder, field: &'static Field) -> Showing {
     let has_finding =
         builder.plan.read().report.findings.iter().any(|finding| schema.control_for(&finding.path) == Some(field));
     // A live cluster supplies its own target, and the facts that the options stand in for.
-    let supplied = draft.cluster.is_some() && !field.in_spec() && field.path != "name";
+    let is_given = |place: &Cluster| place.target.get(field.path.trim_start_matches("target.")).is_some();
+    let supplied = match pool.document.kind.holder {
+        Some(_) => field.in_target() && (pool.live.is_some() || draft.cluster.as_ref().is_some_and(is_given)),
+        None => {
+            (draft.cluster.is_some() || draft.cluster_of(pool).is_some()) && !field.in_spec() && field.path != "name"
+        }
+    };
     let settled = field.in_target() && !(field.free_in_cluster && pool.live.is_none());
     match () {
         () if has_finding || builder.sought.get() == Some(field) => Showing::Always,

@@ -10,18 +10,25 @@ use crate::widgets::{
 use gloo_net::http::Method;
 use leptos::prelude::*;
 use poolsmith_core::draft::{Draft, PoolDraft};
-use poolsmith_core::kind::{self, Kind};
+use poolsmith_core::kind::{self, Kind, Level};
 use poolsmith_core::text::counted;
 use poolsmith_core::wire::{Role, Template, TemplateList};
 
 pub fn start_page() -> AnyView {
     let (site, importer) = (site(), import::Importer::new());
-    let cloud = |kind: &&'static Kind| {
-        let kind = *kind;
-        let start = move |_| drafts::open(&Draft::new(PoolDraft::starting(kind), None));
-        view! { <button type="button" class="tile large" on:click=start><b>{kind.cloud.short_name}</b>" "<span>{kind.cloud.name}</span></button> }.into_any()
+    let tile = |kind: &'static Kind| {
+        let start = move |_| drafts::open(&Draft::starting(kind, None));
+        let (title, under) = match kind.level {
+            Level::Pool => (kind.cloud.short_name.to_owned(), kind.cloud.name),
+            Level::Cluster => (format!("Cluster on {}", kind.cloud.short_name), "With its network and its pools"),
+            Level::Deployment => (kind.cloud.short_name.to_owned(), kind.notice.unwrap_or_default()),
+        };
+        view! { <button type="button" class="tile" class:large=kind.holder.is_none() on:click=start><b>{title}</b>" "<span>{under}</span></button> }.into_any()
     };
-    let clouds = view! { <div class="tiles">{each(kind::ALL.iter(), cloud)}</div> }.into_any();
+    let tiles = |levels: &[Level]| {
+        view! { <div class="tiles">{each(levels.iter().flat_map(|level| kind::at_level(*level)), tile)}</div> }
+            .into_any()
+    };
     let lead = muted(
         "See what the cloud would refuse, what the pool costs and how many addresses it takes, as you type. Then export it, or send it for review.",
     );
@@ -34,12 +41,13 @@ pub fn start_page() -> AnyView {
     );
     let importing = row(vec![
         import::button_and_dialog(importer, "Import a file"),
-        muted("or drop Terraform, Ansible or a cloud CLI's output on this page."),
+        muted("or drop Terraform, Ansible, Puppet or a cloud CLI's output on this page."),
     ]);
     let page = view! {
         <div class="column stack">
             {page_head("Build a node pool", Vec::new(), Vec::new())}
-            {card("Start with a cloud", vec![lead, clouds, to_clusters])}
+            {card("Start with a cloud", vec![lead, tiles(&[Level::Pool]), to_clusters])}
+            {card("Or build a whole cluster", vec![tiles(&[Level::Cluster, Level::Deployment])])}
             {when(move || site.is_signed_in(), move || templates(site))}
             {card("Start from what you have", vec![importing])}
             {draft_list()}

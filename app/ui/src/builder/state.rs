@@ -55,10 +55,8 @@ fn with_facts<T>(
     work: impl FnOnce(&Facts) -> T,
 ) -> T {
     let (catalog, cluster, policies) = (site.catalog(pool.kind.cloud.id), cluster.read(), policies.read());
-    let context = cluster
-        .as_ref()
-        .filter(|facts| pool.is_in_cluster(&facts.cluster.target))
-        .map_or(&Value::Null, |facts| &facts.context);
+    let context =
+        cluster.as_ref().filter(|facts| facts.cluster.covers(pool)).map_or(&Value::Null, |facts| &facts.context);
     work(&Facts { context, catalog: catalog.as_deref(), policies: &policies, ..Facts::default() })
 }
 
@@ -121,6 +119,7 @@ impl Builder {
         };
         Effect::new(move || draft.read().pools().for_each(|pool| site.load_catalog_once(pool.document.kind.cloud.id)));
         Effect::new(move || builder.apply_pending_preset());
+        Effect::new(move || builder.refresh_presets_inside());
         Effect::new(move || builder.follow_live_pool());
         builder.keep_saved();
         builder
@@ -130,10 +129,18 @@ impl Builder {
         with_facts(self.site, pool, self.facts, self.policies, work)
     }
 
+    /// As [`Self::with_facts`], for the pool that the form shows, which may go into a cluster of the draft.
+    fn with_own_facts<T>(self, pool: &Document, work: impl FnOnce(&Facts) -> T) -> T {
+        self.with_facts(pool, |facts| {
+            let inside = self.draft.with_untracked(|draft| draft.context_inside(facts));
+            work(&Facts { context: inside.as_ref().unwrap_or(facts.context), ..*facts })
+        })
+    }
+
     /// The pool as it would be. It tracks the facts, but not the draft.
     pub fn with_subject<T>(self, work: impl FnOnce(&Subject) -> T) -> T {
         let plan = self.plan.read_untracked();
-        self.with_facts(&plan.effective, |facts| {
+        self.with_own_facts(&plan.effective, |facts| {
             work(&Subject::new(&plan.effective, &Facts { live: plan.live.as_ref(), ..*facts }))
         })
     }
@@ -169,6 +176,22 @@ impl Builder {
         Memo::new(move |_| path.get(&self.draft.read().pool.document.values).cloned().unwrap_or_default())
     }
 
+    /// Goes to another document of the draft. One of another kind has other steps.
+    pub fn show(self, index: usize) {
+        let before = self.kind.get_untracked();
+        self.draft.write().show(index);
+        self.settled.notify();
+        if self.kind.get_untracked() != before {
+            let has_pools = self.kind.get_untracked().pool_list().is_some();
+            route::go(&self.step_path(Some(if has_pools { FormStep::Pools } else { FormStep::Cluster })));
+        }
+    }
+
+    pub fn add_pool(self) {
+        self.change(Draft::add_pool);
+        route::go(&self.step_path(Some(FormStep::Cluster)));
+    }
+
     pub fn step_path(self, step: Option<FormStep>) -> String {
         format!("/build/{}/{}", self.id.read_value(), step_slug(step))
     }
@@ -186,7 +209,9 @@ impl Builder {
 
     pub fn choose_preset(self, preset: &Preset) {
         let pool = self.draft.read_untracked().pool.document.clone();
-        untrack(|| self.with_facts(&pool, |facts| self.change(|draft| draft.pool.apply_preset(preset, true, facts))));
+        untrack(|| {
+            self.with_own_facts(&pool, |facts| self.change(|draft| draft.pool.apply_preset(preset, true, facts)))
+        });
     }
 
     fn apply_pending_preset(self) {
@@ -205,26 +230,29 @@ impl Builder {
             && !matches!(self.site.catalog_state(pool.kind.cloud.id), CatalogState::Loading)
             && (has_facts || gave_up)
         {
-            self.with_facts(&pool, |facts| self.draft.write().pool.apply_preset(preset, false, facts));
+            self.with_own_facts(&pool, |facts| self.draft.write().pool.apply_preset(preset, false, facts));
             self.settled.notify();
+        }
+    }
+
+    fn refresh_presets_inside(self) {
+        self.settled.track();
+        let mut draft = self.draft.get_untracked();
+        if draft.kind().pool_list().is_some() && !draft.pool.preset_pending {
+            self.with_facts(&draft.pool.document.clone(), |facts| draft.refresh_presets_inside(facts));
+            self.draft.maybe_update(|now| std::mem::replace(now, draft) != *now);
         }
     }
 
     fn follow_live_pool(self) {
         let Some(seen) = self.draft.with_untracked(|draft| draft.pool.live.clone()) else { return self.facts.track() };
-        let now = self.facts.with(|facts| {
-            facts
-                .iter()
-                .flat_map(|facts| &facts.pools)
-                .map(|pool| &pool.document)
-                .find(|now| now.name() == seen.name())
-                .cloned()
-        });
+        let now = self.facts.with(|facts| Some(facts.as_ref()?.live(&seen)?.document.clone()));
         let Some(now) = now.filter(|now| *now != seen) else { return };
         let moved = self.draft.write().pool.rebase(&now);
         if !moved.is_empty() {
             self.site.tell(format!(
-                "The live pool has changed since you began: {}. Your edits are kept.",
+                "The live {} has changed since you began: {}. Your edits are kept.",
+                now.kind.noun(),
                 join(moved.iter().map(|it| &it.label), ", ")
             ));
         }

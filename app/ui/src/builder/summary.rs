@@ -12,6 +12,7 @@ use poolsmith_core::document::Waiver;
 use poolsmith_core::draft::Draft;
 use poolsmith_core::estimate::{cost_range, total_monthly_usd};
 use poolsmith_core::format::Export;
+use poolsmith_core::kind::Level;
 use poolsmith_core::plan::Action;
 use poolsmith_core::rule::{self, Finding};
 use poolsmith_core::text::counted;
@@ -21,15 +22,12 @@ pub fn summary(builder: Builder) -> Vec<AnyView> {
     Effect::new(move || builder.draft.write().pool.shows_all = true);
     let changes = live(move || {
         builder.plan.with(|plan| {
-            if plan.changes.is_empty() {
-                muted("Nothing is changed yet.")
-            } else {
-                changes_table(&plan.changes, plan.action, None)
-            }
+            if plan.changes.is_empty() { muted("Nothing is changed yet.") } else { changes_table(plan, None) }
         })
     });
     let title = if builder.draft.read_untracked().pool.live.is_some() { "Changes" } else { "Settings" };
-    vec![findings(builder), card(title, vec![changes]), scheduling(builder), this_draft(builder)]
+    let scheduling = if builder.kind.get().holder.is_none() { scheduling(builder) } else { nothing() };
+    vec![findings(builder), card(title, vec![changes]), scheduling, this_draft(builder)]
 }
 
 /// Asks for a name, on any step, once a change cannot be made in place.
@@ -136,19 +134,19 @@ fn this_draft(builder: Builder) -> AnyView {
         move |event| builder.change_by_typing(&"title".into(), |draft| draft.title = event_target_value(&event));
     let name = view! { <input type="text" placeholder=move || builder.draft.read().label() prop:value=move || builder.draft.read().title.clone() on:input=rename /> };
     let several = move || builder.draft.read().pools().count() > 1;
-    let add = move || {
-        builder.change(Draft::add_pool);
-        crate::route::go(&format!("/build/{}", builder.id.read_value()));
-    };
+    let (kind, remove) = (builder.kind.get(), move || builder.change(Draft::remove_pool));
     let buttons = vec![
-        button("small", "Add a pool", add),
-        when(several, move || button("small", "Remove this pool", move || builder.change(Draft::remove_pool))),
+        when(
+            move || kind.level != Level::Deployment,
+            move || button("small", "Add a pool", move || builder.add_pool()),
+        ),
+        when(move || several() && kind.holder.is_none(), move || button("small", "Remove this pool", remove)),
     ];
     card(
         "This draft",
         vec![
             labelled("Name of the draft", name.into_any()),
-            live(move || if several() { all_pools(builder) } else { nothing() }),
+            live(move || if builder.draft.read().effective_pools().len() > 1 { all_pools(builder) } else { nothing() }),
             row(buttons),
         ],
     )
@@ -159,6 +157,7 @@ fn all_pools(builder: Builder) -> AnyView {
     let plans: Vec<_> = draft
         .pools()
         .enumerate()
+        .filter(|(_, pool)| draft.cluster_of(pool).is_none())
         .map(|(index, pool)| builder.with_facts(&pool.document, |facts| draft.preview(index, facts)))
         .collect();
     let cost =

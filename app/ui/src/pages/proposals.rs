@@ -8,17 +8,18 @@ use crate::widgets::{
     text_input,
 };
 use leptos::prelude::*;
+use poolsmith_core::kind;
 use poolsmith_core::wire::{ProposalPage, ProposalSummary, State, name_of};
 
 pub fn proposals() -> AnyView {
     let (route, filters) = (site().route, Filters::new(["view", "text", "state", "team"]));
     let [which, text, state, team] = filters.values;
     let line = |it: ProposalSummary| {
-        let title = view! { {link(&format!("/proposals/{}", it.id), format!("#{} {}", it.id, it.title))}{muted(format!("{} {} · {}", name_of(it.action), it.pool, it.cluster))} };
+        let title = view! { {link(&format!("/proposals/{}", it.id), format!("#{} {}", it.id, it.title))}{muted(format!("{} {} · {}", name_of(it.action), it.pool, if kind::named(&it.kind).is_some_and(|kind| kind.holder.is_some()) { &it.kind } else { &it.cluster }))} };
         vec![
             title.into_any(),
             state_badge(it.state),
-            maybe(it.impact.map(|impact| impact_badge(impact, ""))),
+            maybe(it.impact.map(|impact| impact_badge(impact, impact.label()))),
             plain(it.author),
             plain(spelled_time(it.updated_at)),
         ]

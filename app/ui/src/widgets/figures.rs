@@ -2,7 +2,7 @@
 
 use super::each;
 use leptos::prelude::*;
-use poolsmith_core::estimate::Addresses;
+use poolsmith_core::estimate::{self, Addresses, Lane, Range};
 use poolsmith_core::plan::Impact;
 use poolsmith_core::text::{grouped, join};
 use poolsmith_core::wire::State;
@@ -12,14 +12,14 @@ pub fn badge(tone: &str, text: impl Into<String>) -> AnyView {
     view! { <span class=format!("badge {tone}")>{text.into()}</span> }.into_any()
 }
 
-pub fn impact_badge(impact: Impact, suffix: &str) -> AnyView {
+pub fn impact_badge(impact: Impact, label: &str) -> AnyView {
     let tone = match impact {
         Impact::InPlace => "good",
         Impact::NewNodes => "info",
         Impact::RemovesNodes | Impact::RollsNodes | Impact::Unknown => "warning",
         Impact::Replaces => "error",
     };
-    badge(tone, format!("{}{suffix}", impact.label()))
+    badge(tone, label)
 }
 
 pub fn state_badge(state: State) -> AnyView {
@@ -63,4 +63,25 @@ pub fn address_bar(addresses: &Addresses) -> AnyView {
         .usable
         .map(|_| if over > 0 { format!(" · {} over", grouped(over)) } else { format!(" · {} free", grouped(-over)) });
     view! { {addresses.usable.map(|_| bar(&parts, whole))} <p class="small">{words}<b class:error={over > 0}>{rest}</b></p> }.into_any()
+}
+
+/// A cluster's ranges on one axis, those that overlap in red.
+pub fn address_plan(ranges: &[Range]) -> AnyView {
+    let (lanes, steps) = estimate::lanes(ranges);
+    let lane = |lane: &Lane| {
+        let clashes = !lane.clashes.is_empty();
+        let class = if clashes {
+            "over"
+        } else if lane.range.path.is_some() {
+            "own"
+        } else {
+            "others"
+        };
+        let drawn = lane.steps.map(|(before, own)| bar(&[("", before), (class, own)], steps));
+        view! { <li><div class="row between"><span>{lane.range.label.clone()}</span><span class:error=clashes>{lane.described()}</span></div>{drawn}</li> }.into_any()
+    };
+    let plan = || {
+        view! { <div class="figure"><span>"Address plan"</span><ul class="lanes small" aria-label="Address plan">{each(&lanes, lane)}</ul></div> }.into_any()
+    };
+    super::maybe((!ranges.is_empty()).then(plan))
 }

@@ -17,6 +17,11 @@ pub fn banner(tone: &str, title: &str, detail: &str, actions: Vec<AnyView>) -> A
     .into_any()
 }
 
+/// What people must know wherever a kind appears.
+pub fn notice(kind: &poolsmith_core::kind::Kind) -> AnyView {
+    super::maybe(kind.notice.map(|notice| banner("warning", notice, "", Vec::new())))
+}
+
 pub fn finding_card(finding: &Finding, mut actions: Vec<AnyView>) -> AnyView {
     let why = |rule: &'static rule::Rule| {
         let source = (!rule.source.is_empty())

@@ -10,8 +10,8 @@ mod remote;
 pub use code::{code, code_diff, file_buttons, losses};
 pub use controls::{button, card, checkbox, labelled, page_head, select, table, tabs, text_area, text_input};
 pub use dialog::{Form, dialog};
-pub use figures::{address_bar, badge, bar, figure, impact_badge, state_badge};
-pub use findings::{banner, checks, finding_card};
+pub use figures::{address_bar, address_plan, badge, bar, figure, impact_badge, state_badge};
+pub use findings::{banner, checks, finding_card, notice};
 pub use remote::Remote;
 
 use leptos::prelude::*;

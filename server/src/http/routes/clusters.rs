@@ -143,7 +143,7 @@ async fn pools_of(app: &App, clusters: &[Reached<'_>], name: Option<&str>) -> Re
 #[utoipa::path(get, path = "/clusters", responses((status = 200, body = ClusterList)))]
 async fn list_clusters(State(app): Shared, caller: Caller) -> Json<ClusterList> {
     let (found, unavailable) = reached(&app, &caller, &Filter::default(), |_| true).await;
-    let (items, places) = found.iter().map(Reached::described).partition(|it| it.id != it.pool_kind);
+    let (items, places) = found.iter().map(Reached::described).partition(|it| !it.is_place());
     Json(ClusterList { items, places, unavailable })
 }
 

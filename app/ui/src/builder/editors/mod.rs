@@ -2,6 +2,7 @@
 
 mod choice;
 mod machine;
+mod pools;
 mod records;
 mod rows;
 mod sizing;
@@ -76,6 +77,7 @@ impl Slot {
     /// What an empty control means.
     pub fn placeholder(self) -> String {
         match (self.default.get(), self.field.default) {
+            _ if self.field.secret => "A secret's name".to_owned(),
             (Value::Null, Fallback::CloudChosen(how)) => format!("Default: {how}"),
             (Value::Null, _) => String::new(),
             (default, _) => format!("Default: {}", shown(&default)),
@@ -108,6 +110,7 @@ pub fn editor(slot: Slot) -> AnyView {
     match (field.editor, field.value_type) {
         (Editor::Machine, _) => machine::picker(slot),
         (_, Type::Bool) => choice::switch(slot),
+        (_, Type::Records) if field.holds.is_some() => pools::pools(slot.builder),
         (_, Type::Records) => records::records(slot),
         _ if !field.choices.is_empty() || field.suggest.is_some() => choice::choice(slot),
         _ => typed_editor(slot),

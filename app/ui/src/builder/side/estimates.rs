@@ -1,7 +1,9 @@
 //! Cost, usable capacity, addresses and quota.
 
 use crate::builder::state::Builder;
-use crate::widgets::{address_bar, banner, bar, card, each, figure, live, maybe, muted, nothing, plain, stack};
+use crate::widgets::{
+    address_bar, address_plan, banner, bar, card, each, figure, live, maybe, muted, nothing, plain, stack,
+};
 use leptos::prelude::*;
 use poolsmith_core::estimate::{Capacity, Estimate, Quota, cost_range};
 use poolsmith_core::text::{dollars, grouped, listed, rounded, signed_dollars};
@@ -14,6 +16,8 @@ pub fn estimates(builder: Builder) -> AnyView {
     let (capacity, addresses) =
         (Memo::new(move |_| estimate.read().capacity), Memo::new(move |_| estimate.read().addresses.clone()));
     let (quotas, detailed) = (Memo::new(move |_| estimate.read().quotas.clone()), RwSignal::new(false));
+    let in_all = Memo::new(move |_| estimate.with(|it| it.whole.as_ref().map(|_| it.allocatable())));
+    let ranges = Memo::new(move |_| estimate.read().whole.as_ref().map(|it| it.ranges.clone()).unwrap_or_default());
     let cost = move || {
         let estimate = estimate.read();
         let nodes = estimate.nodes.as_ref().map(|nodes| nodes.described()).unwrap_or_default();
@@ -35,7 +39,8 @@ pub fn estimates(builder: Builder) -> AnyView {
     };
     let toggle = move |event| detailed.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
     card("", vec![
-        view! { <div class="figures">{cost}{move || usable(capacity.get())}</div>{addresses} }.into_any(),
+        view! { <div class="figures">{cost}{move || in_all.get().map_or_else(|| usable(capacity.get()), usable_in_all)}</div>{addresses} }.into_any(),
+        live(move || address_plan(&ranges.read())),
         live(move || each(quotas.get(), quota).into_any()),
         view! { <details class="why" on:toggle=toggle><summary>"How this is worked out"</summary>{live(move || if detailed.get() { workings(&estimate.read()) } else { nothing() })}</details> }.into_any(),
         live(age),
@@ -59,12 +64,23 @@ fn usable(capacity: Option<Capacity>) -> AnyView {
     figure("For pods, per node", "", value, bars.into_any())
 }
 
+fn usable_in_all(allocatable: Option<(i64, i64)>) -> AnyView {
+    let value =
+        allocatable.map(|(cpu, memory)| format!("{} CPU · {} GiB", grouped(cpu / 1000), grouped(memory / 1024)));
+    figure("For pods, at most", "", value.unwrap_or_else(|| "unknown".to_owned()), plain("over all pools"))
+}
+
 fn quota(Quota { name, needed, left }: Quota) -> AnyView {
     view! { <p class="small">"Quota, "{name}": "<b class:error={needed > left}>{grouped(needed)}" needed"</b>", "{grouped(left)}" left"</p> }.into_any()
 }
 
 fn workings(estimate: &Estimate) -> AnyView {
     let mut lines = Vec::new();
+    if let Some(whole) = &estimate.whole {
+        lines.extend(whole.breakdown().into_iter().map(|(what, cost)| format!("{what}: {cost}")));
+        lines.extend(whole.open_end.clone());
+        lines.push("List prices. Left out: load balancers, traffic, volumes, logs and discounts.".to_owned());
+    }
     if let Some(cost) = &estimate.cost {
         lines.extend(cost.lines.iter().map(|line| {
             format!(

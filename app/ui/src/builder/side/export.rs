@@ -24,7 +24,7 @@ pub fn export(builder: Builder) -> AnyView {
     let identity = Memo::new(move |_| {
         let (plan, facts) = (builder.plan.read(), builder.facts.read());
         let live = plan.live.as_ref().filter(|_| plan.successor().is_none())?;
-        facts.as_ref()?.pools.iter().find(|pool| pool.document.name() == live.name()).map(|pool| pool.identity.clone())
+        facts.as_ref()?.live(live).map(|pool| pool.identity.clone())
     });
     let export = Memo::new(move |_| {
         let (plan, identity) = (builder.plan.read(), identity.get().filter(|_| adopt.get()));
@@ -68,10 +68,12 @@ pub fn export(builder: Builder) -> AnyView {
                 when(is_editing, move || button("small", "Stop editing", move || editing.set(false))),
                 when(
                     move || format.get() == Format::Terraform && identity.read().is_some(),
-                    move || checkbox("With an import block, to adopt the live pool", adopt),
+                    move || checkbox("With an import block, to adopt it as it is", adopt),
                 ),
                 when(
-                    move || builder.draft.read().pools().count() > 1,
+                    move || {
+                        builder.draft.with(|draft| draft.pools().count() > 1 + draft.pools_inside(&draft.pool).count())
+                    },
                     move || checkbox("All pools of the draft", all_pools),
                 ),
             ]),

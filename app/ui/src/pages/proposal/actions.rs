@@ -5,6 +5,7 @@ use crate::drafts;
 use crate::widgets::{Form, button, code, dialog, file_buttons, live, losses, muted, stack, tabs, text_area};
 use gloo_net::http::Method;
 use leptos::prelude::*;
+use poolsmith_core::document::Edit;
 use poolsmith_core::draft::{Draft, PoolDraft};
 use poolsmith_core::format::{self, Export, ExportOptions, Format};
 use poolsmith_core::plan::{self, Action};
@@ -63,18 +64,15 @@ fn revising(page: Page, proposal: Proposal) -> AnyView {
     }
     // A create that has failed may have left its pool behind. Any other pool of that name is someone else's.
     let is_live = proposal.plan.action != Action::Create || proposal.failure.is_some();
-    let (about, policies) = (proposal.summary, proposal.policies);
-    let route =
-        format!("context{}", crate::route::query(&[("connection", about.connection), ("cluster", about.cluster_id)]));
+    let (about, policies, planned) = (proposal.summary, proposal.policies, proposal.plan.effective);
+    let place = if planned.kind.holder.is_some() { about.kind } else { about.cluster_id };
+    let planned = planned.edited(&[Edit::set("name", latest.document.name())]);
+    let route = format!("context{}", crate::route::query(&[("connection", about.connection), ("cluster", place)]));
     button("", "Revise", move || {
-        let (latest, policies) = (latest.clone(), policies.clone());
+        let (latest, policies, planned) = (latest.clone(), policies.clone(), planned.clone());
         page.form.send(Method::GET, route.clone(), Value::Null, move |reply| {
             let facts: ClusterFacts = crate::api::read(reply)?;
-            let live = facts
-                .pools
-                .iter()
-                .map(|pool| &pool.document)
-                .find(|live| is_live && live.name() == latest.document.name());
+            let live = facts.live(&planned).filter(|_| is_live).map(|pool| &pool.document);
             let mut pool = PoolDraft::of(plan::merge(live, &latest.document));
             (pool.live, pool.successor, pool.shows_all) = (live.cloned(), latest.successor.unwrap_or_default(), true);
             let mut draft = Draft::new(pool, Some(facts.cluster));

@@ -7,7 +7,7 @@ use crate::widgets::{
 use leptos::prelude::*;
 use poolsmith_core::document::Document;
 use poolsmith_core::format::{self, ExportOptions, Format, yaml};
-use poolsmith_core::plan::{self, Action, Change, Step};
+use poolsmith_core::plan::{self, Action, Plan, Step};
 use poolsmith_core::rule::Facts;
 use poolsmith_core::text::shown;
 use poolsmith_core::wire::{Proposal, Revision};
@@ -21,17 +21,17 @@ fn value(value: &Value, class: &'static str) -> AnyView {
 }
 
 /// With a proposal, each row has its comments and any error that the cloud gave for it.
-pub fn changes_table(changes: &[Change], action: Action, review: Option<(Page, &Proposal)>) -> AnyView {
-    let is_new = action == Action::Create;
+pub fn changes_table(plan: &Plan, review: Option<(Page, &Proposal)>) -> AnyView {
+    let is_new = plan.action == Action::Create;
     let mut rows = Vec::new();
-    for change in changes {
+    for change in &plan.changes {
         let mut cells = vec![
             view! { <b>{change.label.clone()}</b><p class="muted small">{change.path.to_string()}</p> }.into_any(),
         ];
         cells.extend((!is_new).then(|| value(&change.before, "value was")));
         cells.push(value(&change.after, "value"));
-        let worse = change.terraform_replaces.then(|| muted("Terraform would replace the pool."));
-        cells.extend((!is_new).then(|| view! { {impact_badge(change.impact, "")}{worse} }.into_any()));
+        let worse = change.terraform_replaces.then(|| muted("Terraform would replace it."));
+        cells.extend((!is_new).then(|| view! { {impact_badge(change.impact, change.impact.label_at(plan.effective.kind, &change.path))}{worse} }.into_any()));
         cells.extend(review.map(|(page, proposal)| threads::opener(page, proposal, &change.path)));
         rows.push(cells);
         let Some((page, proposal)) = review else { continue };
@@ -60,10 +60,8 @@ pub fn changes(page: Page, proposal: &Proposal) -> AnyView {
         "since" => untrack(|| since_revision(&proposal)),
         "terraform" => terraform_diff(page, &proposal),
         "calls" => stack(each((1..).zip(&proposal.plan.steps), call)),
-        _ if proposal.plan.action == Action::Delete => {
-            muted("The whole pool is deleted, with its nodes and the data on their local disks.")
-        }
-        _ => untrack(|| changes_table(&proposal.plan.changes, proposal.plan.action, Some((page, &proposal)))),
+        _ if proposal.plan.action == Action::Delete => muted(plan::deletion_warning(&proposal.plan.effective)),
+        _ => untrack(|| changes_table(&proposal.plan, Some((page, &proposal)))),
     });
     card(
         "",

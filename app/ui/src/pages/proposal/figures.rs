@@ -1,6 +1,6 @@
 //! The four figures at the head of a proposal, before and after.
 
-use crate::widgets::{address_bar, card, figure, plain};
+use crate::widgets::{address_bar, address_plan, card, figure, plain};
 use leptos::prelude::*;
 use poolsmith_core::estimate::Estimate;
 use poolsmith_core::plan::{Impact, Plan};
@@ -17,14 +17,8 @@ pub fn figures(plan: &Plan) -> AnyView {
     };
     let (headline, detail) = plan.effect();
     let cost = both(|it| Some(dollars(it.monthly_usd()?.1)), "$0");
-    let cpu = both(
-        |it| Some(grouped(it.nodes.as_ref()?.max.saturating_mul(it.capacity?.allocatable_cpu_millis) / 1000)),
-        "0",
-    );
-    let memory = both(
-        |it| Some(grouped(it.nodes.as_ref()?.max.saturating_mul(it.capacity?.allocatable_memory_mib) / 1024)),
-        "0",
-    );
+    let cpu = both(|it| Some(grouped(it.allocatable()?.0 / 1000)), "0");
+    let memory = both(|it| Some(grouped(it.allocatable()?.1 / 1024)), "0");
     let taken = |estimate: &Option<Estimate>| {
         estimate.as_ref()?.addresses.as_ref().map(|it| it.others.saturating_add(it.needed()))
     };
@@ -47,8 +41,9 @@ pub fn figures(plan: &Plan) -> AnyView {
             {figure("Effect on running nodes", if plan.impact() > Some(Impact::NewNodes) { "warning" } else { "" }, headline, plain(detail))}
             {figure("Cost per month, at most", "", plan.monthly_usd_increase().map_or("unknown".to_owned(), signed_dollars), plain(cost))}
             {figure("For pods, at most", "", format!("{cpu} CPU"), plain(format!("{memory} GiB")))}
-            {figure("Addresses", "", addresses.0, addresses.1)}
+            {plan.effective.kind.holder.is_none().then(|| figure("Addresses", "", addresses.0, addresses.1))}
         </div>
     };
-    card("", vec![figures.into_any()])
+    let whole = plan.estimate_after.as_ref().and_then(|estimate| estimate.whole.as_ref());
+    card("", vec![figures.into_any(), address_plan(whole.map_or(&[], |whole| &whole.ranges))])
 }

@@ -116,19 +116,22 @@ fn layout(page: Page, proposal: &Proposal) -> AnyView {
         state => state_badge(state),
     };
     let by = proposal.plan.successor().map(|name| format!(" by {}", quoted(name))).unwrap_or_default();
+    let kind = proposal.plan.effective.kind;
     let what = muted(format!(
-        "{} pool {}{by} · {} · revision {}",
+        "{} {} {}{by} · {} · revision {}",
         name_of(about.action),
+        kind.noun(),
         quoted(&about.pool),
-        about.cluster,
+        if kind.holder.is_some() { &about.connection } else { &about.cluster },
         about.revision
     ));
     let conflict = proposal
         .conflict
         .as_ref()
-        .map(|conflict| banner("error", conflict, "A new revision plans against the pool as it is now.", Vec::new()));
+        .map(|conflict| banner("error", conflict, "A new revision plans against what is there now.", Vec::new()));
     let main = vec![
         page.form.failure(),
+        crate::widgets::notice(kind),
         maybe(conflict),
         progress::progress(page, proposal),
         figures::figures(&proposal.plan),
