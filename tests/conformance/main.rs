@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "tests")]
 
 mod aks;
+mod clusters;
 mod gke;
 mod oke;
 mod outside;

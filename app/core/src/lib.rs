@@ -10,6 +10,7 @@ pub mod field;
 pub mod format;
 pub mod gke;
 pub mod kind;
+pub mod lean;
 pub mod oke;
 pub mod plan;
 pub mod rule;

@@ -1,6 +1,7 @@
 //! Calls to the server.
 
 use gloo_net::http::{Method, RequestBuilder};
+use poolsmith_core::lean::from_json;
 use poolsmith_core::wire::Problem;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -24,7 +25,7 @@ pub async fn fetch_text(method: Method, url: &str, body: Option<Value>) -> Answe
     if response.ok() {
         return Ok(text);
     }
-    let told = serde_json::from_str(&text).and_then(serde_json::from_value);
+    let told = serde_json::from_str(&text).and_then(|reply| from_json(&reply));
     Err(told.unwrap_or_else(|_| {
         problem(response.status(), &format!("The server answered with status {}.", response.status()))
     }))
@@ -37,6 +38,5 @@ pub async fn call(method: Method, route: &str, body: Option<Value>) -> Answer<Va
 }
 
 pub fn read<T: DeserializeOwned>(reply: Value) -> Answer<T> {
-    serde_json::from_value(reply)
-        .map_err(|_| problem(404, "The server's reply is not what this page expects. Reload the page."))
+    from_json(&reply).map_err(|_| problem(404, "The server's reply is not what this page expects. Reload the page."))
 }

@@ -37,7 +37,8 @@ pub fn remove(id: &str) {
 
 /// Newest first.
 pub fn ids() -> Vec<String> {
-    let mut ids: std::collections::BTreeSet<_> = UNSAVED.with_borrow(|unsaved| unsaved.keys().cloned().collect());
+    let mut ids: std::collections::BTreeSet<_> =
+        UNSAVED.with_borrow(|unsaved| poolsmith_core::lean::gathered(unsaved.keys().cloned()));
     if let Some(storage) = browser::storage() {
         let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok().flatten());
         ids.extend(keys.filter_map(|key| key.strip_prefix(PREFIX).map(str::to_owned)));

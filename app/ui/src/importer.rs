@@ -1,6 +1,7 @@
 //! The way to the second WASM module, `app/importer`.
 
 use poolsmith_core::draft::ImportedDraft;
+use poolsmith_core::lean::from_json;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -25,6 +26,6 @@ extern "C" {
 /// Takes pairs of a name and a text.
 pub async fn read(files: &[(String, String)]) -> Result<ImportedDraft, String> {
     let reply = read_json(&json!(files).to_string()).await.ok().and_then(|reply| reply.as_string());
-    let outcome = reply.and_then(|reply| serde_json::from_str(&reply).and_then(serde_json::from_value).ok());
+    let outcome = reply.and_then(|reply| serde_json::from_str(&reply).and_then(|reply| from_json(&reply)).ok());
     outcome.unwrap_or_else(|| Err("The importer could not be loaded. Check the connection, and try again.".to_owned()))
 }

@@ -6,6 +6,7 @@ mod builder;
 mod drafts;
 mod importer;
 mod pages;
+mod reactive;
 mod route;
 mod shell;
 mod site;

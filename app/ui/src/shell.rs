@@ -1,5 +1,6 @@
 //! The frame around every page.
 
+use crate::reactive::{Derived, effect};
 use crate::route::Route;
 use crate::site::{Server, Site};
 use crate::widgets::live;
@@ -12,7 +13,8 @@ const THEME: &str = "poolsmith.theme";
 pub fn shell() -> AnyView {
     let site = Site::start();
     // A step of the form, or a filter, is not another page.
-    let page = Memo::new(move |_| site.route.with(|route| (route.segment(0).to_owned(), route.segment(1).to_owned())));
+    let page =
+        Derived::new(move |_| site.route.with(|route| (route.segment(0).to_owned(), route.segment(1).to_owned())));
     Effect::new(move |earlier: Option<()>| {
         page.track();
         if earlier.is_some() {
@@ -77,9 +79,7 @@ fn account_link(site: Site) -> Option<AnyView> {
 
 fn theme_switch() -> AnyView {
     let theme = RwSignal::new(browser::stored(THEME).unwrap_or_default());
-    Effect::new(move || {
-        drop(document().document_element().map(|root| root.set_attribute("data-theme", &theme.read())))
-    });
+    effect(move || drop(document().document_element().map(|root| root.set_attribute("data-theme", &theme.read()))));
     let choose = move |event| {
         theme.set(event_target_value(&event));
         browser::store(THEME, &theme.read_untracked());

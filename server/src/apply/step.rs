@@ -192,16 +192,13 @@ impl Attempt<'_> {
         match (step.action, self.read_settled(&step.pool).await?) {
             (Action::Delete, live) => Ok(live.is_none()),
             (_, Some(live)) if !step.paths.is_empty() => {
-                {
-                    // A read-back excuses an undeclared field that is not echoed, but its absence proves no write.
-                    let is_there = |change: &Change| {
-                        change.impact != Impact::Unknown
-                            || change.after.is_null()
-                            || change.path.get(&live.document.values).is_some()
-                    };
-                    let mut own = self.plan.changes.iter().filter(|change| step.paths.contains(&change.path));
-                    Ok(own.all(is_there) && self.unmet(&live, &self.plan.effective, &step.paths).is_empty())
-                }
+                // A read-back excuses an undeclared field that is not echoed, but its absence proves no write.
+                let wanted = &self.plan.effective;
+                let open = plan::diff(&live.document.masked(Some(wanted)), wanted).changes;
+                let is_absent = |change: &Change| {
+                    change.impact == Impact::Unknown && change.before.is_null() && step.paths.contains(&change.path)
+                };
+                Ok(!open.iter().any(is_absent) && self.unmet(&live, wanted, &step.paths).is_empty())
             }
             _ => unknown(format!("reading the {name} does not tell how it went. Check the cloud's activity log.")),
         }

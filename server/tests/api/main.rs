@@ -3,7 +3,9 @@
 
 mod accounts;
 mod authorization;
+mod clusters;
 mod crashes;
+mod deployments;
 mod guards;
 mod operations;
 mod policy;
@@ -31,6 +33,32 @@ async fn site_with(change: impl FnOnce(&mut Value)) -> Site {
 
 async fn site() -> Site {
     site_with(|_| ()).await
+}
+
+/// The team `web` reaches all of each connection, and they allow every kind.
+async fn site_for_wholes() -> Site {
+    site_with(|config| {
+        for connection in config["connections"].as_array_mut().unwrap() {
+            let own = poolsmith_core::kind::ALL.iter().filter(|kind| connection["cloud"] == kind.cloud.id);
+            connection["kinds"] = own.map(|kind| kind.name).collect();
+            connection.as_object_mut().unwrap().remove("locations");
+        }
+        config["connections"][0]["secrets"] = json!({ "windows_password": WINDOWS_PASSWORD });
+        config["teams"][0]["access"].as_array_mut().unwrap().iter_mut().for_each(|it| it["clusters"] = json!(["*"]));
+    })
+    .await
+}
+
+const WINDOWS_PASSWORD: &str = "Canary-in-the-coal-mine-7";
+
+/// Through review, to the state that it ends in.
+async fn carried_out(site: &Site, document: &Document, action: &str) -> Value {
+    site.carry_out(&site.propose(document, json!({ "action": action })).await).await
+}
+
+async fn must_apply(site: &Site, document: &Document, action: &str) {
+    let ended = carried_out(site, document, action).await;
+    assert_eq!(ended["state"], "applied", "{:?}: {}", document.kind, ended["failure"]);
 }
 
 /// A change of one label on a pool.

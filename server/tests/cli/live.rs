@@ -66,3 +66,23 @@ async fn propose_finds_the_connection_and_shows_the_servers_findings() {
     assert!(propose(13).await.out.contains("| maxCount | 12 | 13 | in place |"));
     assert_eq!(site.get("viewer", "/proposals/1").await["author"], "requester");
 }
+
+#[tokio::test]
+async fn a_file_of_clusters_is_applied_once_with_its_secret_from_the_environment() {
+    let mut site = Site::prepare(BINARY, Default::default()).await;
+    std::fs::copy(crate::root().join("examples/clusters.yaml"), site.folder.path().join("all.yaml")).unwrap();
+    let refused = run(&site, "apply all.yaml").await;
+    assert!(
+        refused.err.contains("Set POOLSMITH_SECRET_WINDOWS_PASSWORD") && site.sandbox.writes().is_empty(),
+        "{refused:?}"
+    );
+
+    site.environment.push(("POOLSMITH_SECRET_WINDOWS_PASSWORD".into(), "Long-enough-password-1".into()));
+    assert_eq!(run(&site, "apply all.yaml").await.out.matches("Applied shop.").count(), 3);
+    assert_eq!(run(&site, "apply all.yaml").await.out.matches("shop is up to date.").count(), 3);
+    assert!(run(&site, "list GkeCluster demo-platform/europe-west1").await.out.contains("system,web"));
+    let adopted = run(&site, "get GkeCluster demo-platform/europe-west1 shop --to terraform").await;
+    assert_eq!(adopted.out.matches("import {").count(), 3, "{adopted:?}");
+    assert!(run(&site, "delete all.yaml --yes").await.out.contains("with the pools “system” and “web”"));
+    assert_eq!(site.sandbox.world().aks.cluster("shop"), None);
+}

@@ -8,7 +8,7 @@ use poolsmith::apply::{self, Checkpoint, Outcome, Prepared, Request, Unjournaled
 use poolsmith::catalogs::Catalogs;
 use poolsmith::cloud::{self, Cloud, Environment, Live};
 use poolsmith_core::document::{Document, Edit};
-use poolsmith_core::format::yaml;
+use poolsmith_core::format::{self, SourceFile, yaml};
 use poolsmith_sandbox::{Options, Sandbox};
 use serde_json::Value;
 use std::sync::{Arc, LazyLock};
@@ -19,6 +19,26 @@ pub static CATALOGS: LazyLock<Catalogs> = LazyLock::new(Catalogs::default);
 pub fn environment(pairs: &[(&str, &str)]) -> Environment {
     let pairs: Vec<(String, String)> = pairs.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
     Arc::new(move |wanted| pairs.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone()))
+}
+
+/// The documents of a file in `examples`, with pools inside the clusters that they name.
+pub fn examples(name: &str) -> Vec<Document> {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .map(|it| it.join("examples"))
+        .find(|it| it.is_dir());
+    let file = SourceFile {
+        name: name.to_owned(),
+        text: std::fs::read_to_string(folder.unwrap().join(name)).unwrap(),
+        named: true,
+    };
+    format::fold_pools(format::import(&[file], &Default::default()).pools).into_iter().map(|it| it.document).collect()
+}
+
+/// A document for the same place and name, with only this YAML for its spec.
+pub fn edits_of(document: &Document, spec: &str) -> Document {
+    let envelope = ["name", "target"].map(|key| Edit::set(key, document.values[key].clone()));
+    Document::new(document.kind, yaml::parse(spec).unwrap()).unwrap().edited(&envelope)
 }
 
 pub struct Rig {

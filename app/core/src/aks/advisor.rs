@@ -9,6 +9,7 @@ use crate::document::Edit;
 use crate::estimate::{Estimate, MachineOption, Scheduling, Taint};
 use crate::field::Field;
 use crate::kind::Advisor;
+use crate::lean;
 use crate::rule::{Context, Subject};
 use std::collections::BTreeMap;
 
@@ -34,7 +35,7 @@ impl Advisor for Aks {
 
     fn machines(&self, pool: &Subject) -> Vec<MachineOption> {
         let named = live_skus(pool, |_| true).filter_map(|sku| Some((sku["name"].as_str()?.to_ascii_lowercase(), sku)));
-        let mut live: BTreeMap<_, _> = named.collect();
+        let mut live: BTreeMap<_, _> = lean::gathered(named);
         let listed = pool.facts.catalog.into_iter().flat_map(|catalog| catalog.machines());
         let mut sizes: Vec<_> =
             listed.filter_map(|it| Size::new(Some(it), live.remove(&it.name.to_ascii_lowercase()))).collect();

@@ -3,6 +3,7 @@
 use super::cluster::{is, items};
 use crate::catalog::Machine;
 use crate::document::tidy;
+use crate::lean;
 use serde_json::{Value, json};
 
 /// The capabilities that [`machine`] reads.
@@ -76,6 +77,6 @@ pub fn zones(sku: &Value) -> Option<Vec<&str>> {
     let barred =
         |zone: &Value| restrictions(sku, "Zone").any(|it| items(&it["restrictionInfo"]["zones"]).contains(zone));
     let mut zones: Vec<_> = offered.iter().filter(|zone| !barred(zone)).filter_map(Value::as_str).collect();
-    zones.sort_unstable();
+    lean::sort_by(&mut zones, Ord::cmp);
     Some(zones)
 }

@@ -1,6 +1,7 @@
 //! The Kubernetes versions that AKS offers: the region's own list if the context has it, else the catalog's.
 
 use super::cluster::items;
+use crate::lean;
 use crate::rule::{Skip, Subject, Version};
 use serde_json::{Value, json};
 
@@ -31,7 +32,7 @@ pub fn offered(pool: &Subject) -> Result<Vec<Offered>, Skip> {
         Some(Offered { version: Version::parse(row["minor"].as_str()?)?, lts_only: row["ltsOnly"] == true })
     };
     let mut offered: Vec<_> = items(rows).iter().filter_map(read).collect();
-    offered.sort_by_key(|offer| std::cmp::Reverse(offer.version));
+    lean::sort_by_key(&mut offered, |offer| std::cmp::Reverse(offer.version));
     if offered.is_empty() { Err(Skip::needs("the versions on offer")) } else { Ok(offered) }
 }
 

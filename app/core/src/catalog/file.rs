@@ -10,6 +10,7 @@
 
 use super::{Catalog, Machine, Offer, Region, RegionRows, folded};
 use crate::document::tidy;
+use crate::lean;
 use crate::text::join;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -31,7 +32,7 @@ struct File {
 
 impl Catalog {
     pub fn new(cloud: &str, as_of: &str, facts: Value, mut machines: Vec<Machine>, regions: Vec<RegionRows>) -> Self {
-        machines.sort_by(|a, b| folded(&a.name).cmp(folded(&b.name)));
+        lean::sort_by(&mut machines, |a, b| folded(&a.name).cmp(folded(&b.name)));
         machines.dedup_by(|a, b| a.name.eq_ignore_ascii_case(&b.name));
         number_rows(&mut machines);
         let regions = regions.into_iter().map(|RegionRows { name, label, zones, offers }| {

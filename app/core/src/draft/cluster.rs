@@ -89,16 +89,22 @@ impl Draft {
         document
     }
 
-    /// Makes the presets of a cluster's pools follow its region and version, until the person has been at them.
+    /// Makes the presets of a cluster and its pools follow its target and version, until the person changes more.
     pub fn refresh_presets_inside(&mut self, facts: &Facts) {
-        let is_as_preset = |pool: &&PoolDraft| pool.preset_pending || pool.touched.iter().all(|path| path == "name");
-        let waiting: Vec<_> = self.pools_inside(&self.pool).filter(is_as_preset).map(|it| self.index_of(it)).collect();
-        let position = self.position();
+        let is_place = |path: &String| path == "name" || path.starts_with("target.");
+        let is_as_preset = |pool: &&PoolDraft| pool.preset_pending || pool.touched.iter().all(is_place);
+        let all = [&self.pool].into_iter().chain(self.pools_inside(&self.pool));
+        let (waiting, position): (Vec<_>, _) =
+            (all.filter(is_as_preset).map(|it| self.index_of(it)).collect(), self.position());
         for index in waiting {
             self.show(index);
-            let (context, presets) = (self.context_inside(facts).unwrap_or_default(), self.kind().presets);
+            let (context, presets) = (self.context_inside(facts), self.kind().presets);
             if let Some(preset) = presets.iter().find(|preset| Some(preset.id) == self.pool.preset.as_deref()) {
-                self.pool.apply_preset(preset, false, &Facts { context: &context, ..*facts });
+                self.pool.apply_preset(
+                    preset,
+                    false,
+                    &Facts { context: context.as_ref().unwrap_or(facts.context), ..*facts },
+                );
             }
         }
         self.show(position);

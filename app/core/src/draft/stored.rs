@@ -21,7 +21,7 @@ impl Draft {
         if value["format"] != FORMAT {
             return Err("It comes from a newer release of Poolsmith.".to_owned());
         }
-        serde_json::from_value(value).map_err(|error| format!("It cannot be read: {error}"))
+        crate::lean::from_json(&value).map_err(|error| format!("It cannot be read: {error}"))
     }
 
     /// The text for a link's fragment, and what it leaves out: variables' values, boot scripts and metadata.

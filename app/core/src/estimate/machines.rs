@@ -1,6 +1,7 @@
 //! Filters and orders the rows of the machine picker.
 
 use super::MachineOption;
+use crate::lean;
 
 #[derive(Clone, Debug, Default)]
 pub struct MachineFilter {
@@ -41,7 +42,7 @@ impl MachineFilter {
                 order == MachineOrder::Price && it.monthly_usd.is_none(),
             )
         };
-        found.sort_by(|(_, a), (_, b)| {
+        lean::sort_by(&mut found, |(_, a), (_, b)| {
             let rising = match order {
                 MachineOrder::Name => a.name.cmp(&b.name),
                 MachineOrder::Vcpus => a.vcpus.total_cmp(&b.vcpus),

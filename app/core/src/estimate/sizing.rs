@@ -2,6 +2,7 @@
 
 use super::{Capacity, MachineOption};
 use crate::document::{Document, Edit};
+use crate::lean;
 use crate::rule::{self, Facts, Severity, Subject};
 
 /// How many of the cheapest candidates are tried against the rules.
@@ -55,7 +56,9 @@ pub fn cheapest_fits(document: &Document, facts: &Facts, workload: &Workload, wa
     let usable = |machine: &MachineOption| machine.unavailable.is_none() && (workload.allow_arm || !machine.arm);
     let machines = advisor.machines_for(&Subject::new(document, facts), workload).into_iter().filter(usable);
     let mut fits: Vec<Fit> = machines.filter_map(|machine| fit(document, facts, workload, machine)).collect();
-    fits.sort_by(|a, b| a.monthly_usd.1.total_cmp(&b.monthly_usd.1).then(a.monthly_usd.0.total_cmp(&b.monthly_usd.0)));
+    lean::sort_by(&mut fits, |a, b| {
+        a.monthly_usd.1.total_cmp(&b.monthly_usd.1).then(a.monthly_usd.0.total_cmp(&b.monthly_usd.0))
+    });
 
     let errors = |document: &Document| -> Vec<_> {
         let findings = rule::check(document, facts).findings.into_iter();

@@ -3,6 +3,7 @@
 use super::{Estimate, cost_range, total_monthly_usd};
 use crate::document::Path;
 use crate::field::{Key, Text, View};
+use crate::lean;
 use crate::rule::cidr::{self, Ipv4Net};
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +89,7 @@ pub struct Lane<'a> {
 /// With the number of steps on the axis.
 pub fn lanes(ranges: &[Range]) -> (Vec<Lane<'_>>, i64) {
     let ends = |net: Ipv4Net| [u64::from(net.network().to_bits()), u64::from(net.broadcast().to_bits()) + 1];
-    let marks: std::collections::BTreeSet<_> = ranges.iter().filter_map(Range::placed).flat_map(ends).collect();
+    let marks: std::collections::BTreeSet<_> = lean::gathered(ranges.iter().filter_map(Range::placed).flat_map(ends));
     let (step, pairs) = (|end: u64| marks.range(..end).count() as i64, overlaps(ranges));
     let lane = |(index, range): (usize, &'_ Range)| {
         let others = pairs.iter().filter(|(a, b)| *a == index || *b == index).map(|(a, b)| a + b - index);

@@ -2,6 +2,7 @@
 
 use crate::document::{Path, Segment, Unresolved};
 use crate::field::{self, Field};
+use crate::lean;
 use serde_json::Value;
 
 #[derive(Clone, Debug)]
@@ -116,7 +117,7 @@ impl Node {
     pub fn sort(&mut self) {
         match self {
             Self::Block(entries) => {
-                entries.sort_by_key(|entry| entry.rank);
+                lean::sort_by_key(entries, |entry| entry.rank);
                 entries.iter_mut().for_each(|entry| entry.node.sort());
             }
             Self::List(items) => items.iter_mut().for_each(Self::sort),

@@ -6,6 +6,7 @@ use super::shape::{Shape, Size};
 use crate::catalog::{Catalog, HOURS_PER_MONTH};
 use crate::estimate::{Addresses, Capacity, Cost, CostLine, Estimate, Nodes, Quota};
 use crate::field::{Key, Text, View};
+use crate::lean;
 use crate::rule::kubernetes::{Share, tiered, tiered_memory_reservation};
 use crate::rule::{Subject, cidr};
 use crate::text::grouped;
@@ -121,7 +122,7 @@ fn draws<'a>(pool: &View<'a>) -> Vec<Draw<'a>> {
     if homes.is_empty() {
         homes = pool.known(&SUBNET_IDS).unwrap_or_default();
     }
-    homes.sort_unstable();
+    lean::sort_by(&mut homes, Ord::cmp);
     for same in homes.chunk_by(|a, b| a == b) {
         add(same.first().copied().unwrap_or_default(), 1, spread(size, same.len(), homes.len()));
     }

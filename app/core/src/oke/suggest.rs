@@ -5,6 +5,7 @@ use super::fields::{KMS_KEY, SHAPE};
 use super::image::{Image, node_version};
 use super::ocid::abridged;
 use crate::field::{Suggestion, View};
+use crate::lean;
 use crate::rule::{Subject, Version};
 use serde_json::Value;
 
@@ -81,7 +82,7 @@ pub fn images(pool: &Subject) -> Vec<Suggestion> {
     };
     let mut images: Vec<_> =
         Image::offered(pool.facts.context).filter(|image| version.is_none_or(|version| image.suits(version))).collect();
-    images.sort_by_key(|image| (misfit(*image).is_some(), std::cmp::Reverse(image.rank())));
+    lean::sort_by_key(&mut images, |image| (misfit(*image).is_some(), std::cmp::Reverse(image.rank())));
     let offered = images.into_iter().map(|image| unless(Suggestion::new(image.id, image.name), misfit(image)));
     let (fitting, rest): (Vec<_>, Vec<_>) = offered.partition(|image| image.unavailable.is_none());
     let own = by_name(list(pool, "images"));

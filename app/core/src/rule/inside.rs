@@ -15,8 +15,8 @@ pub(super) static RULES: &[Rule] = &[Rule {
     check: |cluster, out| {
         let ranges = cluster.document.kind.holder.map(|holder| holder.ranges(cluster)).unwrap_or_default();
         for (earlier, later) in overlaps(&ranges) {
-            let mut pair = [&ranges[later], &ranges[earlier]];
-            pair.sort_by_key(|range| range.path.is_none());
+            let pair =
+                if ranges[later].path.is_some() { [later, earlier] } else { [earlier, later] }.map(|at| &ranges[at]);
             let ([own, other], Some(path)) = (pair, &pair[0].path) else { continue };
             let origin = if path.get(cluster.holder).is_some() { "" } else { ", the default," };
             let finding = out.add(

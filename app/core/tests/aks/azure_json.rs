@@ -47,7 +47,9 @@ fn a_templates_pools_are_read_and_its_expressions_left_open() {
               "resources": [{ "type": "agentPools", "name": "jobs", "properties": { "count": 1 } }] },
         ],
     });
-    let pools: Vec<_> = import(&template.to_string()).into_iter().map(|it| it.document).collect();
+    let found = import(&template.to_string()).into_iter().map(|it| it.document);
+    let (clusters, pools): (Vec<_>, Vec<_>) = found.partition(|it| it.kind.holder.is_some());
+    assert_eq!(clusters[0].name(), "dev");
     let places: Vec<_> = pools.iter().map(|it| (it.target()["cluster"].as_str().unwrap(), it.name())).collect();
     assert_eq!(places, [("prod", "web"), ("dev", "jobs")]);
     assert_eq!(pools[0].values["tags"]["note"], "[literal]");

@@ -50,7 +50,7 @@ fn sizing_gives_the_cheapest_machines_that_hold_the_workload_on_every_cloud() {
         daemon_cpu_millis: 300,
         ..Workload::default()
     };
-    for kind in kind::ALL.iter() {
+    for kind in kind::at_level(kind::Level::Pool) {
         let (start, facts) = (crate::support::contract::preset_documents(kind).remove(0), facts(kind, &Value::Null));
         let fits = cheapest_fits(&start, &facts, &workload, 4);
         assert!(fits.len() == 4 && fits.is_sorted_by(|a, b| a.monthly_usd.1 <= b.monthly_usd.1), "{kind:?}");
@@ -71,4 +71,14 @@ fn an_old_catalog_says_so() {
     let catalog = poolsmith_core::catalog::Catalog::new("aks", "2024-03-01", Value::Null, Vec::new(), Vec::new());
     assert_eq!(catalog.age_warning(19_783 + 180), None);
     assert!(catalog.age_warning(19_783 + 181).unwrap().contains("181 days"));
+}
+
+#[test]
+fn the_browser_reads_a_plan_as_the_server_wrote_it() {
+    for kind in kind::ALL.iter() {
+        let document = crate::support::contract::preset_documents(kind).remove(0);
+        let plan = Ok::<_, String>(poolsmith_core::plan::plan(&document, None, &facts(kind, &Value::Null)));
+        let sent = serde_json::to_value(&plan).unwrap();
+        assert_eq!(poolsmith_core::lean::from_json::<Result<_, String>>(&sent).unwrap(), plan);
+    }
 }

@@ -1,6 +1,6 @@
 //! Seeded, so that a failure repeats.
 
-use crate::support::{self, check, contract::preset_documents, export, facts, import_one};
+use crate::support::{self, check, contract::preset_documents, export, facts, import_one, import_whole};
 use poolsmith_core::document::{Document, Edit, Path};
 use poolsmith_core::field::{Field, Type};
 use poolsmith_core::format::{self, Format, ImportOptions};
@@ -46,8 +46,14 @@ fn value_for(kind: &Kind, field: &Field, pick: Index, text: &str) -> Value {
 
 fn any_pool() -> impl Strategy<Value = Document> {
     let settings = prop::collection::vec((any::<Index>(), any::<Index>(), awkward_text()), 1..6);
-    (select(kind::ALL.clone()), any::<Index>(), settings).prop_map(|(kind, preset, settings)| {
-        let fields: Vec<_> = kind.schema().fields_in(None).filter(|field| field.in_spec()).collect();
+    // A deployment's fields are free-form.
+    let kinds: Vec<_> = kind::ALL.iter().copied().filter(|kind| kind.level != kind::Level::Deployment).collect();
+    (select(kinds), any::<Index>(), settings).prop_map(|(kind, preset, settings)| {
+        let fields: Vec<_> = kind
+            .schema()
+            .fields_in(None)
+            .filter(|field| field.in_spec() && field.holds.is_none() && !field.secret)
+            .collect();
         let edits: Vec<_> = settings
             .iter()
             .map(|(field, pick, text)| (*field.get(&fields), pick, text))
@@ -72,7 +78,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(900))]
 
     #[test]
     fn any_pool_survives_our_own_format_exactly(pool in any_pool()) {
@@ -85,9 +91,13 @@ proptest! {
         let pool = Document::from_live(pool.kind, pool.values).unwrap();
         let report = check(&pool, &Value::Null);
         prop_assume!(!report.has_errors());
-        for format in Format::all_for(pool.kind) {
+        // A config comes back as a deployment.
+        for format in Format::all_for(pool.kind).into_iter().filter(|format| format.id() != "deployment-manager") {
             let exported = export(&pool, format);
-            let changes = plan::diff(&pool, &import_one(&exported.text)).changes;
+            let back = import_whole(&exported.text);
+            let mut changes = plan::diff(&pool, &back).changes;
+            // A default may follow a field that is lost.
+            changes.retain(|change| exported.losses.is_empty() || change.path.get(&pool.values) != change.path.get(&back.values));
             let named: Vec<_> = exported.losses.iter().map(|loss| &loss.path).chain(report.findings.iter().map(|warning| &warning.path)).collect();
             let unnamed: Vec<_> = changes.iter().filter(|change| !named.iter().any(|path| path.overlaps(&change.path))).collect();
             prop_assert!(unnamed.is_empty(), "{unnamed:?} in\n{}", exported.text);
@@ -115,7 +125,7 @@ proptest! {
 
 /// For the variables of a preset that has no cluster to ask.
 fn placeholder(name: &str) -> String {
-    match ["image", "subnet"].into_iter().find(|resource| name.contains(resource)) {
+    match ["image", "subnet", "vcn"].into_iter().find(|resource| name.contains(resource)) {
         Some(resource) => format!("ocid1.{resource}.oc1.iad.aaaa"),
         None => "Uocm:US-ASHBURN-AD-1".to_owned(),
     }

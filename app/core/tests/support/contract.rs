@@ -1,12 +1,13 @@
 //! What holds for every kind.
 
-use super::{document, errors, export, facts, import_one, value};
-use poolsmith_core::document::Document;
+use super::{document, errors, export, facts, import_whole, value};
+use poolsmith_core::document::{Document, Edit};
+use poolsmith_core::draft::Draft;
 use poolsmith_core::field::{Mapping, Type};
 use poolsmith_core::format::Format;
-use poolsmith_core::kind::Kind;
+use poolsmith_core::kind::{self, Kind, Level};
 use poolsmith_core::plan::{self, Impact};
-use poolsmith_core::rule::{self, Facts, Rule, Subject};
+use poolsmith_core::rule::{self, Facts, Rule};
 use serde_json::Value;
 
 /// Declares the tests of this file for one kind.
@@ -38,9 +39,10 @@ pub fn fields_are_declared(kind: &'static Kind) {
         demand(!field.label.is_empty() && field.help.ends_with('.'), "needs a label, and help that is a sentence");
         demand(fields.iter().filter(|other| other.path == field.path).count() == 1, "is declared twice");
         if field.in_spec() {
-            demand(field.terraform != Mapping::Missing, "has no Terraform mapping");
-            demand(field.ansible != Mapping::Missing, "has no Ansible mapping");
-            demand(field.list_path().is_some() || field.impact != Impact::Unknown, "has no impact");
+            demand(kind.terraform.is_none() || field.terraform != Mapping::Missing, "has no Terraform mapping");
+            demand(kind.ansible.is_none() || field.ansible != Mapping::Missing, "has no Ansible mapping");
+            let is_judged = field.list_path().is_none() && kind.level != Level::Deployment;
+            demand(!is_judged || field.impact != Impact::Unknown, "has no impact");
         }
         if let Some(list) = field.list_path() {
             demand(fields.iter().any(|other| other.path == list && other.value_type == Type::Records), "has no list");
@@ -57,7 +59,10 @@ pub fn rules_hold(kind: &'static Kind) {
 
 fn rule_fault(kind: &'static Kind, rule: &Rule) -> Option<String> {
     if !rule.id.starts_with(&format!("{}/", kind.cloud.id))
-        || rule::all().filter(|other| other.id == rule.id).count() > 1
+        || kind::ALL
+            .iter()
+            .flat_map(|it| it.all_rules())
+            .any(|it| it.id == rule.id && it.explanation != rule.explanation)
     {
         return Some("needs an id of its own, with the cloud's prefix".into());
     }
@@ -79,7 +84,8 @@ fn rule_fault(kind: &'static Kind, rule: &Rule) -> Option<String> {
     if found.findings.is_empty() {
         return Some(format!("is quiet on its bad example {:?}", found.not_checked));
     }
-    if !good.findings.is_empty() || !good.not_checked.is_empty() {
+    let always_speaks = rule.examples.bad == rule.examples.good;
+    if (!always_speaks && !good.findings.is_empty()) || !good.not_checked.is_empty() {
         return Some(format!("does not pass its good example: {good:?}"));
     }
     let mut fixes = found.findings.iter().flat_map(|finding| &finding.fixes);
@@ -87,12 +93,17 @@ fn rule_fault(kind: &'static Kind, rule: &Rule) -> Option<String> {
     useless.map(|fix| format!("the fix {:?} does not help", fix.label))
 }
 
+/// A cluster comes with the first pool that the form gives it.
 pub fn preset_documents(kind: &'static Kind) -> Vec<Document> {
-    let blank = document(kind, "{}");
-    kind.presets
-        .iter()
-        .map(|preset| blank.edited(&(preset.edits)(&Subject::new(&blank, &facts(kind, &Value::Null)))))
-        .collect()
+    let facts = facts(kind, &Value::Null);
+    let start = |preset| {
+        let mut draft = Draft::starting(kind, None);
+        draft.pool.edit(&[Edit::set("name", "work")]);
+        draft.pool.apply_preset(preset, true, &facts);
+        draft.refresh_presets_inside(&facts);
+        draft.effective_pools().remove(0)
+    };
+    kind.presets.iter().map(start).collect()
 }
 
 /// With no cluster a preset may lack what only a cluster can tell, and nothing else.
@@ -103,6 +114,6 @@ pub fn presets_survive(kind: &'static Kind) {
         assert_eq!(errors(&report), Vec::<String>::new(), "{}", pool.values);
         let exported = export(&pool, Format::Terraform);
         assert_eq!(exported.losses, [], "{}", pool.values);
-        assert_eq!(plan::diff(&pool, &import_one(&exported.text)).changes, [], "{}", exported.text);
+        assert_eq!(plan::diff(&pool, &import_whole(&exported.text)).changes, [], "{}", exported.text);
     }
 }

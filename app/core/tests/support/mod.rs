@@ -62,6 +62,13 @@ pub fn import(text: &str) -> Vec<Imported> {
     import.pools
 }
 
+/// One pool, or one cluster with the pools that name it.
+pub fn import_whole(text: &str) -> Document {
+    let mut found = format::fold_pools(import(text));
+    assert_eq!(found.len(), 1, "in\n{text}");
+    found.remove(0).document
+}
+
 pub fn import_one(text: &str) -> Document {
     let mut pools = import(text);
     assert_eq!(pools.len(), 1, "in\n{text}");

@@ -2,6 +2,7 @@
 
 use super::state::Builder;
 use super::{import, propose};
+use crate::reactive::Derived;
 use crate::site::Server;
 use crate::widgets::{button, when};
 use leptos::prelude::*;
@@ -10,7 +11,7 @@ use poolsmith_core::text::listed;
 
 pub fn actions(builder: Builder, importer: import::Importer) -> AnyView {
     let travel = move |label: &'static str, possible: fn(&History) -> bool, go: fn(&mut History, &mut Draft)| {
-        let possible = Memo::new(move |_| possible(&builder.history.read()));
+        let possible = Derived::new(move |_| possible(&builder.history.read()));
         view! { <button type="button" class="quiet" aria-disabled=move || (!possible.get()).to_string() on:click=move |_| builder.travel(go)>{label}</button> }.into_any()
     };
     let share = move || {

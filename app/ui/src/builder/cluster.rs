@@ -1,6 +1,7 @@
 //! The first step's own cards: the live cluster, the purpose and the variables.
 
 use super::state::Builder;
+use crate::reactive::Derived;
 use crate::widgets::{Remote, banner, card, each, labelled, live, maybe, muted, nothing, select, when};
 use leptos::prelude::*;
 use poolsmith_core::kind::Preset;
@@ -74,7 +75,7 @@ fn purposes(builder: Builder) -> AnyView {
 }
 
 fn variables(builder: Builder) -> AnyView {
-    let names = Memo::new(move |_| builder.draft.read().variable_names());
+    let names = Derived::new(move |_| builder.draft.read().variable_names());
     let variable = move |name: String| {
         let known = builder
             .draft

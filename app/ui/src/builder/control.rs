@@ -2,6 +2,7 @@
 
 use super::editors::{self, Slot};
 use super::state::Builder;
+use crate::reactive::Derived;
 use crate::widgets::{badge, button, each, finding_card, impact_badge, live, nothing, when};
 use leptos::prelude::*;
 use poolsmith_core::document::{Edit, Path, Syntax, Unresolved};
@@ -11,7 +12,7 @@ use poolsmith_core::rule::Finding;
 use poolsmith_core::text::{shortened, shown};
 
 pub fn control(builder: Builder, field: &'static Field) -> AnyView {
-    let findings = Memo::new(move |_| {
+    let findings = Derived::new(move |_| {
         builder
             .findings
             .read()
@@ -67,8 +68,9 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
             .any(|policy| policy.of_field(builder.kind.get(), field).is_some_and(|it| it.locked.is_some()));
         (by_policy && !slot.invalid.get()) || (field.path == "name" && builder.draft.read().pool.live.is_some())
     };
-    let locked = Memo::new(move |_| is_locked());
-    let is_open = Memo::new(move |_| Unresolved::of(&slot.value.read()).is_some_and(|it| it.syntax != Syntax::Secret));
+    let locked = Derived::new(move |_| is_locked());
+    let is_open =
+        Derived::new(move |_| Unresolved::of(&slot.value.read()).is_some_and(|it| it.syntax != Syntax::Secret));
     let editor = live(move || if is_open.get() { unresolved(slot) } else { untrack(|| editors::editor(slot)) });
     let is_wide = !is_one_value(field);
     let unit = (!field.unit.is_empty()).then(|| view! { <span class="muted">" "{field.unit}</span> });
@@ -99,7 +101,7 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
 
 /// Where the value came from, what it was, and what changing it does.
 fn remarks(builder: Builder, field: &'static Field) -> AnyView {
-    let state = Memo::new(move |_| {
+    let state = Derived::new(move |_| {
         let (draft, plan) = (builder.draft.read(), builder.plan.read());
         let source =
             draft.pool.inherited.iter().find(|(path, _)| path.overlaps(&field.into())).map(|(_, name)| name.clone());

@@ -2,6 +2,7 @@
 
 use super::state::Builder;
 use super::{actions, cluster, import, search, section, side, steps, summary};
+use crate::reactive::{Derived, effect};
 use crate::widgets::{badge, button, each, live, muted, notice, row, when};
 use crate::{browser, drafts, pages, route};
 use leptos::ev::KeyboardEvent;
@@ -34,7 +35,7 @@ pub fn draft_page(id: String) -> AnyView {
         }
     });
     // Another pool has other values, and perhaps other fields, so its form starts afresh.
-    let shown = Memo::new(move |_| {
+    let shown = Derived::new(move |_| {
         (builder.step.get(), builder.kind.get(), builder.draft.with(|draft| (draft.position(), draft.pools().count())))
     });
     let form = live(move || {
@@ -71,7 +72,7 @@ fn shortcut(builder: Builder, event: &KeyboardEvent) {
 }
 
 fn heading(builder: Builder) -> AnyView {
-    let title = Memo::new(move |_| {
+    let title = Derived::new(move |_| {
         let noun = builder.kind.get().noun();
         builder.draft.with(|draft| match (draft.pool.document.name(), &draft.pool.live) {
             ("", _) => format!("New {noun}"),
@@ -79,7 +80,7 @@ fn heading(builder: Builder) -> AnyView {
             (name, Some(_)) => format!("Edit {noun} {}", quoted(name)),
         })
     });
-    Effect::new(move || browser::set_title(&title.read()));
+    effect(move || browser::set_title(&title.read()));
     let about = move || match &*builder.facts.read() {
         _ if builder.draft.with(|draft| draft.cluster_of(&draft.pool).is_some()) => "In the draft's cluster".to_owned(),
         Some(facts) if facts.cluster.is_place() => facts.cluster.connection.clone(),
@@ -90,7 +91,7 @@ fn heading(builder: Builder) -> AnyView {
         None if builder.kind.get().holder.is_some() => "Not connected".to_owned(),
         None => "No live cluster".to_owned(),
     };
-    view! { <div class="row"><h1>{title}</h1>{move || badge("", builder.kind.get().cloud.short_name)}<span class="muted">{about}</span></div> }.into_any()
+    view! { <div class="row"><h1>{move || title.get()}</h1>{move || badge("", builder.kind.get().cloud.short_name)}<span class="muted">{about}</span></div> }.into_any()
 }
 
 fn pool_tabs(builder: Builder) -> AnyView {
@@ -99,7 +100,7 @@ fn pool_tabs(builder: Builder) -> AnyView {
         ("", _) => format!("Pool {}", index + 1),
         (name, _) => name.to_owned(),
     };
-    let pools = Memo::new(move |_| builder.draft.read().pools().enumerate().map(label).collect::<Vec<_>>());
+    let pools = Derived::new(move |_| builder.draft.read().pools().enumerate().map(label).collect::<Vec<_>>());
     let tab = move |(index, label): (usize, String)| {
         let show = move |_| builder.show(index);
         view! { <button type="button" aria-pressed=move || (builder.draft.read().position() == index).to_string() on:click=show>{label}</button> }.into_any()

@@ -1,6 +1,7 @@
 //! Sends the pool for review, or publishes it as a template.
 
 use super::state::Builder;
+use crate::reactive::{Derived, effect};
 use crate::route::{self, Route};
 use crate::widgets::{Form, button, checkbox, dialog, each, muted, select, text_area, text_input, when};
 use crate::{api, pages};
@@ -15,7 +16,7 @@ use serde_json::json;
 
 pub fn button_and_dialog(builder: Builder) -> AnyView {
     let (open, title, reason) = (RwSignal::new(false), RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let errors = Memo::new(move |_| builder.findings.read().iter().filter(|finding| finding.is_error()).count());
+    let errors = Derived::new(move |_| builder.findings.read().iter().filter(|finding| finding.is_error()).count());
     let label = move || {
         let verb = builder.draft.read().revises.map_or("Propose".to_owned(), |id| format!("Revise #{id}"));
         if errors.get() == 0 { verb } else { format!("{verb} · {} to fix", counted(errors.get() as i64, "error")) }
@@ -76,7 +77,7 @@ fn proposing(builder: Builder, open: RwSignal<bool>, title: RwSignal<String>, re
         });
     };
     // After a conflict the form shows the pool as it is now.
-    Effect::new(move || {
+    effect(move || {
         form.problem.read().iter().filter(|problem| problem.status == 409).for_each(|_| builder.cluster.reload())
     });
     let (headline, detail) = builder.plan.read().effect();

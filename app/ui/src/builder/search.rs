@@ -1,6 +1,7 @@
 //! Finds a setting by its label, or by its name in the API, Terraform or Ansible.
 
 use super::state::Builder;
+use crate::reactive::Derived;
 use crate::widgets::{each, live, muted, nothing};
 use leptos::prelude::*;
 use poolsmith_core::field::{Field, Tool};
@@ -33,7 +34,7 @@ fn matching(kind: &Kind, query: &str) -> Vec<&'static Field> {
 
 pub fn search(builder: Builder) -> AnyView {
     let query = RwSignal::new(String::new());
-    let found = Memo::new(move |_| {
+    let found = Derived::new(move |_| {
         Some(query.get()).filter(|text| !text.trim().is_empty()).map(|text| matching(builder.kind.get(), &text))
     });
     let choose = move |field: &'static Field| {

@@ -2,6 +2,7 @@
 
 use super::control::{control, is_a_plain_box};
 use super::state::Builder;
+use crate::reactive::Derived;
 use crate::widgets::{each, when};
 use leptos::prelude::*;
 use poolsmith_core::field::{Field, Section};
@@ -44,12 +45,13 @@ fn showing(builder: Builder, field: &'static Field) -> Showing {
 
 pub fn section(builder: Builder, section: &'static Section) -> AnyView {
     let fields = section.fields.iter().copied().filter(|field| field.list_path().is_none());
-    let fields =
-        StoredValue::new(fields.map(|field| (field, Memo::new(move |_| showing(builder, field)))).collect::<Vec<_>>());
+    let fields = StoredValue::new(
+        fields.map(|field| (field, Derived::new(move |_| showing(builder, field)))).collect::<Vec<_>>(),
+    );
     let count =
         move |wanted: Showing| fields.read_value().iter().filter(|(_, showing)| showing.get() == wanted).count();
-    let (expanded, more) = (RwSignal::new(false), Memo::new(move |_| count(Showing::OnRequest)));
-    let field = move |(field, showing): (&'static Field, Memo<Showing>)| {
+    let (expanded, more) = (RwSignal::new(false), Derived::new(move |_| count(Showing::OnRequest)));
+    let field = move |(field, showing): (&'static Field, Derived<Showing>)| {
         when(
             move || showing.get() == Showing::Always || (showing.get() == Showing::OnRequest && expanded.get()),
             move || control(builder, field),

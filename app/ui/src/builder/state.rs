@@ -1,5 +1,6 @@
 //! One open draft: what it is checked against, what follows from it, and how it changes.
 
+use crate::reactive::{Derived, effect};
 use crate::site::{CatalogState, Site, site};
 use crate::widgets::Remote;
 use crate::{drafts, route};
@@ -23,18 +24,18 @@ pub struct Builder {
     pub history: RwSignal<History>,
     /// Whether the browser's storage has it.
     pub saved: RwSignal<bool>,
-    pub kind: Memo<&'static Kind>,
+    pub kind: Derived<&'static Kind>,
     pub cluster: Remote,
-    pub facts: Memo<Option<ClusterFacts>>,
+    pub facts: Derived<Option<ClusterFacts>>,
     /// The team that it would be proposed in.
-    pub team: Memo<Option<Team>>,
+    pub team: Derived<Option<Team>>,
     pub chosen_team: RwSignal<String>,
-    pub policies: Memo<Vec<Policy>>,
-    pub plan: Memo<Plan>,
+    pub policies: Derived<Vec<Policy>>,
+    pub plan: Derived<Plan>,
     /// The plan's findings, less those that wait for the person to get there.
-    pub findings: Memo<Vec<Finding>>,
+    pub findings: Derived<Vec<Finding>>,
     /// `None` is the summary.
-    pub step: Memo<Option<FormStep>>,
+    pub step: Derived<Option<FormStep>>,
     pub focused: RwSignal<Option<&'static Field>>,
     /// A field that was searched for, which shows even if it is advanced.
     pub sought: RwSignal<Option<&'static Field>>,
@@ -50,8 +51,8 @@ pub fn step_slug(step: Option<FormStep>) -> String {
 fn with_facts<T>(
     site: Site,
     pool: &Document,
-    cluster: Memo<Option<ClusterFacts>>,
-    policies: Memo<Vec<Policy>>,
+    cluster: Derived<Option<ClusterFacts>>,
+    policies: Derived<Vec<Policy>>,
     work: impl FnOnce(&Facts) -> T,
 ) -> T {
     let (catalog, cluster, policies) = (site.catalog(pool.kind.cloud.id), cluster.read(), policies.read());
@@ -69,9 +70,9 @@ impl Builder {
             };
             draft.with(|draft| draft.cluster.as_ref().filter(|_| site.is_signed_in()).map(route)).unwrap_or_default()
         });
-        let facts = Memo::new(move |_| cluster.value::<ClusterFacts>());
-        let template = Memo::new(move |_| draft.read().template.clone());
-        let team = Memo::new(move |_| {
+        let facts = Derived::new(move |_| cluster.value::<ClusterFacts>());
+        let template = Derived::new(move |_| draft.read().template.clone());
+        let team = Derived::new(move |_| {
             let reaches = |team: &Team| {
                 facts.with(|facts| facts.as_ref().is_some_and(|facts| facts.cluster.teams.contains(&team.name)))
             };
@@ -81,12 +82,12 @@ impl Builder {
             let may_propose = || teams.iter().find(|team| team.role >= Role::Requester);
             teams.iter().find(|team| team.name == wanted).or_else(may_propose).or(teams.first()).cloned()
         });
-        let revised = Memo::new(move |_| draft.with(|draft| draft.revises.map(|_| draft.policies.clone())));
+        let revised = Derived::new(move |_| draft.with(|draft| draft.revises.map(|_| draft.policies.clone())));
         let own_policies = move || {
             team.get().and_then(|team| team.policy).into_iter().chain(template.get().map(|it| it.policy())).collect()
         };
-        let policies = Memo::new(move |_| revised.get().unwrap_or_else(own_policies));
-        let plan = Memo::new(move |_| {
+        let policies = Derived::new(move |_| revised.get().unwrap_or_else(own_policies));
+        let plan = Derived::new(move |_| {
             draft.with(|draft| {
                 with_facts(site, &draft.pool.document, facts, policies, |facts| draft.preview(draft.position(), facts))
             })
@@ -97,17 +98,17 @@ impl Builder {
             draft,
             history: RwSignal::default(),
             saved: RwSignal::new(true),
-            kind: Memo::new(move |_| draft.read().kind()),
+            kind: Derived::new(move |_| draft.read().kind()),
             cluster,
             facts,
             team,
             chosen_team,
             policies,
             plan,
-            findings: Memo::new(move |_| {
+            findings: Derived::new(move |_| {
                 plan.read().report.findings.iter().filter(|it| draft.read().pool.shows(it)).cloned().collect()
             }),
-            step: Memo::new(move |_| {
+            step: Derived::new(move |_| {
                 let mut steps = FormStep::ALL.map(Some).into_iter().chain([None]);
                 site.route
                     .with(|route| steps.find(|step| step_slug(*step) == route.segment(2)))
@@ -117,10 +118,10 @@ impl Builder {
             sought: RwSignal::new(None),
             settled: Trigger::new(),
         };
-        Effect::new(move || draft.read().pools().for_each(|pool| site.load_catalog_once(pool.document.kind.cloud.id)));
-        Effect::new(move || builder.apply_pending_preset());
-        Effect::new(move || builder.refresh_presets_inside());
-        Effect::new(move || builder.follow_live_pool());
+        effect(move || draft.read().pools().for_each(|pool| site.load_catalog_once(pool.document.kind.cloud.id)));
+        effect(move || builder.apply_pending_preset());
+        effect(move || builder.refresh_presets_inside());
+        effect(move || builder.follow_live_pool());
         builder.keep_saved();
         builder
     }
@@ -172,8 +173,8 @@ impl Builder {
     }
 
     /// The stored value at a path, or `null`.
-    pub fn value(self, path: Path) -> Memo<Value> {
-        Memo::new(move |_| path.get(&self.draft.read().pool.document.values).cloned().unwrap_or_default())
+    pub fn value(self, path: Path) -> Derived<Value> {
+        Derived::new(move |_| path.get(&self.draft.read().pool.document.values).cloned().unwrap_or_default())
     }
 
     /// Goes to another document of the draft. One of another kind has other steps.

@@ -1,6 +1,7 @@
 //! The form's steps, each with its status.
 
 use super::state::Builder;
+use crate::reactive::Derived;
 use crate::widgets::{each, live};
 use leptos::prelude::*;
 use poolsmith_core::field::FormStep;
@@ -16,7 +17,7 @@ pub fn of_kind(kind: &Kind) -> Vec<Option<FormStep>> {
 
 pub fn steps(builder: Builder) -> AnyView {
     let item = move |step: Option<FormStep>| {
-        let status = Memo::new(move |_| status(builder, step));
+        let status = Derived::new(move |_| status(builder, step));
         view! {
             <a href=format!("#{}", builder.step_path(step)) aria-current=move || (builder.step.get() == step).then_some("step")>
                 {step.map_or("Summary", FormStep::label)}" "

@@ -3,6 +3,7 @@
 use super::control::fixable;
 use super::state::Builder;
 use crate::pages::changes_table;
+use crate::reactive::{Derived, effect};
 use crate::widgets::{
     Form, banner, button, card, checks, code, dialog, each, labelled, live, muted, nothing, plain, row, table,
     text_area, when,
@@ -19,7 +20,7 @@ use poolsmith_core::text::counted;
 use poolsmith_core::wire::REPLACEMENT_WARNING;
 
 pub fn summary(builder: Builder) -> Vec<AnyView> {
-    Effect::new(move || builder.draft.write().pool.shows_all = true);
+    effect(move || builder.draft.write().pool.shows_all = true);
     let changes = live(move || {
         builder.plan.with(|plan| {
             if plan.changes.is_empty() { muted("Nothing is changed yet.") } else { changes_table(plan, None) }
@@ -90,8 +91,8 @@ fn findings(builder: Builder) -> AnyView {
         builder.change(|draft| draft.pool.document.waive.push(Waiver { rule: waiving.get_untracked(), reason }));
     };
     let (report, waivers) = (
-        Memo::new(move |_| builder.plan.read().report.clone()),
-        Memo::new(move |_| builder.plan.read().waivers().to_vec()),
+        Derived::new(move |_| builder.plan.read().report.clone()),
+        Derived::new(move |_| builder.plan.read().waivers().to_vec()),
     );
     card(
         "Checks",
@@ -113,7 +114,7 @@ fn findings(builder: Builder) -> AnyView {
 }
 
 fn scheduling(builder: Builder) -> AnyView {
-    let export = Memo::new(move |_| {
+    let export = Derived::new(move |_| {
         builder.plan.track();
         Export::of_text(builder.with_subject(|pool| pool.document.kind.advisor.scheduling(pool)).to_yaml())
     });

@@ -16,6 +16,7 @@ pub use proposal::{changes_table, proposal};
 pub use proposals::proposals;
 pub use sign_in::{activation, return_to, sign_in, signed_in};
 
+use crate::reactive::effect;
 use crate::route::{self, Route};
 use crate::site::site;
 use crate::widgets::{button, card, link, muted, page_head, row};
@@ -40,13 +41,13 @@ impl<const N: usize> Filters<N> {
     fn new(names: [&'static str; N]) -> Self {
         let (route, page) = (site().route, Route::current().segment(0).to_owned());
         let filters = Self { names, values: names.map(|name| RwSignal::new(route.read_untracked().parameter(name))) };
-        Effect::new(move || {
+        effect(move || {
             for (name, value) in names.into_iter().zip(filters.values) {
                 let wanted = route.read().parameter(name);
                 value.maybe_update(|value| std::mem::replace(value, wanted.clone()) != wanted);
             }
         });
-        Effect::new(move || {
+        effect(move || {
             let (query, now) = (filters.query(String::new()), Route::current());
             if now.segments == [page.as_str()]
                 && names.into_iter().zip(filters.values).any(|(name, value)| now.parameter(name) != *value.read())

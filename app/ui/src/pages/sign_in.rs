@@ -1,6 +1,7 @@
 //! Signing in, and setting a password from a one-time link.
 
 use super::{column, message};
+use crate::reactive::Derived;
 use crate::route::{self, Route};
 use crate::site::{Server, Site, site};
 use crate::widgets::{Form, banner, button, card, each, live, muted, nothing, page_head, text_input};
@@ -22,7 +23,7 @@ pub fn return_to(route: &Route) {
 /// Shows the page to someone who is signed in, and the ways to sign in to anyone else.
 pub fn signed_in(page: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
     let site = site();
-    let server = Memo::new(move |_| site.server.get());
+    let server = Derived::new(move |_| site.server.get());
     live(move || match server.get() {
         Server::Asking => muted("Asking the server…"),
         Server::Absent => message(

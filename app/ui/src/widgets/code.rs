@@ -2,6 +2,7 @@
 
 use super::{banner, button, each, nothing, repeat, row};
 use crate::browser;
+use crate::reactive::{Derived, effect};
 use crate::site::site;
 use leptos::prelude::*;
 use poolsmith_core::field::Field;
@@ -10,8 +11,8 @@ use poolsmith_core::text::join;
 use similar::algorithms::{Capture, Replace, myers};
 
 /// Only the lines that change are drawn again. Those of `focused` are marked, and scrolled into view.
-pub fn code(label: &'static str, export: Memo<Export>, focused: Signal<Option<&'static Field>>) -> AnyView {
-    let lines = Memo::new(move |_| {
+pub fn code(label: &'static str, export: Derived<Export>, focused: Signal<Option<&'static Field>>) -> AnyView {
+    let lines = Derived::new(move |_| {
         export.with(|it| it.text.lines().map(str::to_owned).zip(it.fields.iter().copied()).collect::<Vec<_>>())
     });
     let is_focused = move |field: Option<&'static Field>| {
@@ -20,12 +21,12 @@ pub fn code(label: &'static str, export: Memo<Export>, focused: Signal<Option<&'
         })
     };
     let line = move |index: usize| {
-        let line = Memo::new(move |_| lines.with(|lines| lines.get(index).cloned().unwrap_or_default()));
+        let line = Derived::new(move |_| lines.with(|lines| lines.get(index).cloned().unwrap_or_default()));
         view! { <div class:marked=move || is_focused(line.read().1)>{move || coloured(&line.read().0)}</div> }
             .into_any()
     };
-    Effect::new(move || focused.with(|_| request_animation_frame(|| _ = scroll_to_mark())));
-    let lines = repeat(Memo::new(move |_| lines.read().len()), line);
+    effect(move || focused.with(|_| request_animation_frame(|| _ = scroll_to_mark())));
+    let lines = repeat(Derived::new(move |_| lines.read().len()), line);
     view! { <div class="code" tabindex="0" role="group" aria-label=label>{lines}</div> }.into_any()
 }
 

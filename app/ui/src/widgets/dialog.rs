@@ -2,6 +2,7 @@
 
 use super::{banner, button, each, finding_card, live, maybe, stack, when};
 use crate::api::{self, Answer};
+use crate::reactive::effect;
 use crate::site::{Site, site};
 use gloo_net::http::Method;
 use leptos::html::Dialog;
@@ -20,7 +21,7 @@ pub fn dialog(
 
 fn erased(title: String, open: RwSignal<bool>, body: AnyView) -> AnyView {
     let node = NodeRef::<Dialog>::new();
-    Effect::new(move || match (node.get(), open.get()) {
+    effect(move || match (node.get(), open.get()) {
         (Some(node), true) => request_animation_frame(move || drop(node.show_modal())),
         (Some(node), false) => node.close(),
         _ => {}

@@ -14,6 +14,7 @@ pub use figures::{address_bar, address_plan, badge, bar, figure, impact_badge, s
 pub use findings::{banner, checks, finding_card, notice};
 pub use remote::Remote;
 
+use crate::reactive::Derived;
 use leptos::prelude::*;
 
 /// A list of views of one erased type, which keeps the module small.
@@ -63,15 +64,15 @@ pub fn when(
     show: impl Fn() -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
     fn erased(condition: Box<dyn Fn() -> bool + Send + Sync>, show: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
-        let holds = Memo::new(move |_| condition());
+        let holds = Derived::new(move |_| condition());
         live(move || if holds.get() { untrack(&show) } else { nothing() })
     }
     erased(Box::new(condition), Box::new(show))
 }
 
 /// One view for each index, kept while the count allows it.
-pub fn repeat(count: Memo<usize>, show: impl Fn(usize) -> AnyView + Send + Sync + 'static) -> AnyView {
-    fn erased(count: Memo<usize>, show: std::sync::Arc<dyn Fn(usize) -> AnyView + Send + Sync>) -> AnyView {
+pub fn repeat(count: Derived<usize>, show: impl Fn(usize) -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn erased(count: Derived<usize>, show: std::sync::Arc<dyn Fn(usize) -> AnyView + Send + Sync>) -> AnyView {
         view! { <For each=move || 0..count.get() key=|index| *index children=move |index| untrack(|| show(index)) /> }
             .into_any()
     }

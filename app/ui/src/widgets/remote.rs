@@ -2,6 +2,7 @@
 
 use super::{banner, button, live};
 use crate::api::{self, Answer};
+use crate::reactive::Derived;
 use crate::site::site;
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -26,7 +27,7 @@ impl Remote {
     fn erased(route: Box<dyn Fn() -> String + Send + Sync>) -> Self {
         let (site, remote) =
             (site(), Self { answer: RwSignal::new(None), again: Trigger::new(), turn: StoredValue::new(0) });
-        let route = Memo::new(move |_| route());
+        let route = Derived::new(move |_| route());
         Effect::new(move |before: Option<String>| {
             remote.again.track();
             let (route, turn) = (route.get(), remote.next_turn());

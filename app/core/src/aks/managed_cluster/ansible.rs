@@ -25,6 +25,11 @@ fn write(out: &mut Writing) {
         out.require("auto_upgrade_profile.upgrade_channel", &UPGRADE_CHANNEL);
     }
     out.only_for(&POLICY, &["azure", "calico"]);
+    // It is the default beside Cilium's data plane, but the module lacks that too.
+    if out.pool.given_value(&POLICY).is_some_and(|policy| policy == "cilium") && !out.pool.differs_from_default(&POLICY)
+    {
+        out.lose(&POLICY, "The module does not take cilium.");
+    }
     out.only_for(&IDENTITY_TYPE, &["SystemAssigned", "UserAssigned"]);
     out.only_for(&OUTBOUND, &["loadBalancer", "userDefinedRouting", "managedNATGateway", "userAssignedNATGateway"]);
     if cluster.given_value(&PLUGIN_MODE).is_some_and(Value::is_string) {

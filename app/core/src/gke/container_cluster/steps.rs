@@ -6,6 +6,7 @@ use crate::document::{Document, Edit, Path, Segment, drop_nulls};
 use crate::field::Type;
 use crate::gke::added::is_added_resource_label;
 use crate::kind::{Planner, Work};
+use crate::lean;
 use crate::plan::{Action, Change, Step};
 use crate::text::listed;
 use serde_json::{Value, json};
@@ -85,7 +86,7 @@ fn updates(after: &Document, changes: &[Change]) -> Vec<Step> {
         };
         calls.extend((!calls.contains(&call)).then_some(call));
     }
-    calls.sort_by_key(|(order, ..)| *order);
+    lean::sort_by_key(&mut calls, |(order, ..)| *order);
     let wanted = with_defaults(after);
     let services = [&LOGGING_SERVICE, &MONITORING_SERVICE].map(Path::from);
     let mut steps: Vec<Step> = Vec::new();

@@ -8,6 +8,7 @@ use crate::field::Field;
 use crate::gke::fields::*;
 use crate::gke::shape::Shape;
 use crate::gke::{cluster, family, gpu};
+use crate::lean;
 use crate::rule::Subject;
 use crate::text::{grouped, join, listed};
 use serde_json::Value;
@@ -29,7 +30,7 @@ pub fn options(pool: &Subject) -> Vec<MachineOption> {
     let Some((catalog, prices)) = pool.facts.catalog.zip(Prices::of(pool)) else { return Vec::new() };
     let live = pool.fact("/offers").and_then(Value::as_object).into_iter().flatten();
     let live: Vec<(&str, BTreeSet<_>)> = live
-        .map(|(zone, offers)| (zone.as_str(), cluster::texts(offers.get("machineTypes")).into_iter().collect()))
+        .map(|(zone, offers)| (zone.as_str(), lean::gathered(cluster::texts(offers.get("machineTypes")))))
         .collect();
     let (wanted, region) = (cluster::zones(pool), cluster::catalog_region(pool));
     let option = |machine: &Machine| {

@@ -2,6 +2,7 @@
 
 use super::{SUBNET_IDS, new_nodes, node_setting};
 use crate::field::{Any, Bool, FormStep, Int, Key, Literal, Records, Text, TextList, View};
+use crate::lean;
 use crate::oke::suggest;
 use crate::plan::Impact;
 use crate::section;
@@ -172,11 +173,11 @@ fn moved(before: &View, after: &View) -> Impact {
     let places = |pool: &View| {
         let place = |place: &View| {
             let mut fault_domains = place.known(&FAULT_DOMAINS).unwrap_or_default();
-            fault_domains.sort_unstable();
+            lean::sort_by(&mut fault_domains, Ord::cmp);
             let [domain, subnet] = [&DOMAIN, &SUBNET].map(|key| place.raw(key).map(shown).unwrap_or_default());
             [domain.to_lowercase(), subnet, fault_domains.concat()].concat()
         };
-        pool.items_of(&PLACEMENTS).iter().map(place).collect::<std::collections::BTreeSet<_>>()
+        lean::gathered::<std::collections::BTreeSet<_>, _>(pool.items_of(&PLACEMENTS).iter().map(place))
     };
     if places(before) == places(after) { new_nodes(before, after) } else { Impact::RollsNodes }
 }

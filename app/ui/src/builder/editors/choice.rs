@@ -1,6 +1,7 @@
 //! Check boxes, radio buttons and drop-downs. A choice that would not work stays visible, and says why.
 
 use super::{Slot, typed_editor};
+use crate::reactive::Derived;
 use crate::widgets::{button, each, live};
 use leptos::prelude::*;
 use poolsmith_core::document::{Edit, coerce};
@@ -63,12 +64,12 @@ fn chosen(slot: Slot) -> Vec<String> {
 
 pub fn choice(slot: Slot) -> AnyView {
     let (builder, field, typing) = (slot.builder, slot.field, RwSignal::new(false));
-    let offered = Memo::new(move |_| {
+    let offered = Derived::new(move |_| {
         builder.settled.track();
         builder.with_subject(|pool| options(slot, pool))
     });
     // A value from elsewhere is offered too, so that it shows.
-    let values = Memo::new(move |before: Option<&Vec<String>>| {
+    let values = Derived::new(move |before: Option<&Vec<String>>| {
         let mut values: Vec<_> = offered.read().iter().map(|option| option.value.clone()).collect();
         if values.is_empty() || typing.get() {
             return Vec::new();
@@ -95,7 +96,7 @@ pub fn choice(slot: Slot) -> AnyView {
 }
 
 /// The label, and why it would not work.
-fn wording(offered: Memo<Vec<Suggestion>>, value: &str) -> (String, Option<String>) {
+fn wording(offered: Derived<Vec<Suggestion>>, value: &str) -> (String, Option<String>) {
     let option = offered.read().iter().find(|option| option.value == value).cloned();
     option.map_or_else(|| (shortened(value, 60), None), |option| (option.label, option.unavailable))
 }
@@ -106,7 +107,7 @@ fn typed(slot: Slot, text: String) -> Value {
     value
 }
 
-fn boxes(slot: Slot, kind: &'static str, values: Vec<String>, offered: Memo<Vec<Suggestion>>) -> AnyView {
+fn boxes(slot: Slot, kind: &'static str, values: Vec<String>, offered: Derived<Vec<Suggestion>>) -> AnyView {
     let all = StoredValue::new(values.clone());
     let one = move |value: String| {
         let value = StoredValue::new(value);
@@ -123,7 +124,7 @@ fn boxes(slot: Slot, kind: &'static str, values: Vec<String>, offered: Memo<Vec<
                 Some(list).filter(|list| !list.is_empty()).into()
             });
         };
-        let words = Memo::new(move |_| wording(offered, &value.read_value()));
+        let words = Derived::new(move |_| wording(offered, &value.read_value()));
         view! {
             <label class="check">
                 <input type=kind name=slot.id("choice") aria-describedby=slot.described_by() prop:checked=move || chosen(slot).contains(&value.read_value()) on:change=change />
@@ -135,7 +136,7 @@ fn boxes(slot: Slot, kind: &'static str, values: Vec<String>, offered: Memo<Vec<
     view! { <div class="row choices" role=(kind == "radio").then_some("radiogroup") aria-labelledby=(kind == "radio").then(|| slot.id("label"))>{each(values, one)}</div> }.into_any()
 }
 
-fn drop_down(slot: Slot, values: Vec<String>, offered: Memo<Vec<Suggestion>>) -> AnyView {
+fn drop_down(slot: Slot, values: Vec<String>, offered: Derived<Vec<Suggestion>>) -> AnyView {
     let option = move |value: String| {
         let value = StoredValue::new(value);
         let label = move || match wording(offered, &value.read_value()) {

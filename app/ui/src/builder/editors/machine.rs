@@ -1,6 +1,7 @@
 //! The machine picker. It draws a screenful of rows, and more as the list is scrolled.
 
 use super::{Slot, sizing, text};
+use crate::reactive::{Derived, effect};
 use crate::site::CatalogState;
 use crate::widgets::{badge, banner, button, each, live, muted, nothing, repeat, select, text_input, when};
 use leptos::prelude::*;
@@ -22,7 +23,7 @@ fn options(slot: Slot, pool: &Subject) -> Vec<MachineOption> {
 
 pub fn picker(slot: Slot) -> AnyView {
     let (builder, cloud) = (slot.builder, slot.builder.kind.get_untracked().cloud.id);
-    let state = Memo::new(move |_| match builder.site.catalog_state(cloud) {
+    let state = Derived::new(move |_| match builder.site.catalog_state(cloud) {
         CatalogState::Loading => None,
         state => Some(matches!(state, CatalogState::Loaded(_))),
     });
@@ -38,22 +39,22 @@ pub fn picker(slot: Slot) -> AnyView {
 
 fn loaded(slot: Slot) -> AnyView {
     let builder = slot.builder;
-    let inputs = Memo::new(move |_| {
+    let inputs = Derived::new(move |_| {
         let inputs = builder.kind.get().advisor.machine_inputs().iter();
         builder.plan.with(|plan| inputs.map(|field| plan.effective.view().raw(field).cloned()).collect::<Vec<_>>())
     });
-    let machines = Memo::new(move |_| inputs.with(|_| builder.with_subject(|pool| options(slot, pool))));
+    let machines = Derived::new(move |_| inputs.with(|_| builder.with_subject(|pool| options(slot, pool))));
     let [name, vcpus, memory, gpus, price, architecture] = [(); 6].map(|()| RwSignal::new(String::new()));
     let (order, limit) = (RwSignal::new((MachineOrder::Price, false)), RwSignal::new(ROWS_AT_A_TIME));
     // The chosen machine heads the list, but rows must not move under the arrow keys.
     let first = RwSignal::new(shown(&untrack(|| slot.effective())));
-    Effect::new(move || {
+    effect(move || {
         let chosen = shown(&slot.effective());
         if crate::browser::find(".machines:focus-within").is_none() {
             first.set(chosen);
         }
     });
-    let matching = Memo::new(move |_| {
+    let matching = Derived::new(move |_| {
         let number = |text: RwSignal<String>| text.read().trim().parse().ok();
         let arm = Some(architecture.get()).filter(|chosen| !chosen.is_empty()).map(|chosen| chosen == "arm");
         let filter = MachineFilter {
@@ -84,7 +85,7 @@ fn loaded(slot: Slot) -> AnyView {
     let row = move |index: usize| {
         row(
             slot,
-            Memo::new(move |_| {
+            Derived::new(move |_| {
                 matching.read().get(index).and_then(|at| machines.read().get(*at).cloned()).unwrap_or_default()
             }),
         )
@@ -111,7 +112,7 @@ fn loaded(slot: Slot) -> AnyView {
                     {each([("Size", MachineOrder::Name), ("vCPU", MachineOrder::Vcpus), ("Memory", MachineOrder::Memory)], heading)}
                     <th scope="col">"Zones"</th>{heading(("Per node, month", MachineOrder::Price))}
                 </tr></thead>
-                <tbody>{repeat(Memo::new(move |_| matching.read().len().min(limit.get())), row)}</tbody>
+                <tbody>{repeat(Derived::new(move |_| matching.read().len().min(limit.get())), row)}</tbody>
             </table>
             {when(move || matching.read().is_empty(), || muted("No size matches."))}
         </div>
@@ -123,17 +124,17 @@ fn loaded(slot: Slot) -> AnyView {
     .into_any()
 }
 
-fn row(slot: Slot, machine: Memo<MachineOption>) -> AnyView {
+fn row(slot: Slot, machine: Derived<MachineOption>) -> AnyView {
     let is = move |value: Option<serde_json::Value>| {
         value.is_some_and(|value| shown(&value).eq_ignore_ascii_case(&machine.read().name))
     };
-    let chosen = Memo::new(move |_| is(Some(slot.effective())));
+    let chosen = Derived::new(move |_| is(Some(slot.effective())));
     let is_live = move || {
         is(slot.builder.draft.read().pool.live.as_ref().and_then(|live| live.view().effective_value(slot.field)))
     };
     let cell = move |text: fn(&MachineOption) -> String| view! { <td>{move || text(&machine.read())}</td> }.into_any();
     view! {
-        <tr class:chosen=chosen class:muted=move || machine.read().unavailable.is_some()>
+        <tr class:chosen=move || chosen.get() class:muted=move || machine.read().unavailable.is_some()>
             <td>
                 <label class="check">
                     <input type="radio" name="machine" prop:checked=move || { machine.track(); chosen.get() } on:change=move |_| slot.builder.edit(&machine.get_untracked().edits) />

@@ -9,6 +9,7 @@ mod sizing;
 mod text;
 
 use super::state::Builder;
+use crate::reactive::{Derived, effect};
 use leptos::prelude::*;
 use poolsmith_core::document::{Edit, Path, Segment};
 use poolsmith_core::field::{Editor, Fallback, Field, Type, View};
@@ -21,11 +22,11 @@ pub struct Slot {
     pub builder: Builder,
     pub field: &'static Field,
     path: StoredValue<Path>,
-    pub value: Memo<Value>,
+    pub value: Derived<Value>,
     /// What the cloud does without a value, or `null`.
-    pub default: Memo<Value>,
+    pub default: Derived<Value>,
     /// An error names it, and the person has been at it.
-    pub invalid: Memo<bool>,
+    pub invalid: Derived<bool>,
 }
 
 impl Slot {
@@ -34,7 +35,7 @@ impl Slot {
             path.0[..path.0.iter().rposition(|segment| matches!(segment, Segment::Index(_))).map_or(0, |at| at + 1)]
                 .to_vec(),
         );
-        let default = Memo::new(move |_| {
+        let default = Derived::new(move |_| {
             builder
                 .draft
                 .with(|draft| View::new(holder.get(&draft.pool.document.values)?).default_of(field))
@@ -42,7 +43,7 @@ impl Slot {
                 .unwrap_or_default()
         });
         let (value, path) = (builder.value(path.clone()), StoredValue::new(path));
-        let invalid = Memo::new(move |_| {
+        let invalid = Derived::new(move |_| {
             let (findings, path) = (builder.findings.read(), path.read_value());
             let is_named = findings
                 .iter()
@@ -95,7 +96,7 @@ impl Slot {
         read: impl Fn(&T) -> Value + 'static,
     ) -> RwSignal<T> {
         let text = RwSignal::new(spell(&self.value.get_untracked()));
-        Effect::new(move || {
+        effect(move || {
             let value = self.value.get();
             if read(&text.read_untracked()) != value {
                 text.set(spell(&value));

@@ -3,6 +3,7 @@
 use super::Slot;
 use crate::browser;
 use crate::builder::control::field_box;
+use crate::reactive::Derived;
 use crate::widgets::{button, each, repeat, when};
 use leptos::prelude::*;
 use poolsmith_core::document::Edit;
@@ -10,7 +11,7 @@ use poolsmith_core::field::{Field, View};
 
 pub fn records(slot: Slot) -> AnyView {
     let (builder, list) = (slot.builder, slot.field);
-    let count = Memo::new(move |_| slot.value.read().as_array().map_or(0, Vec::len));
+    let count = Derived::new(move |_| slot.value.read().as_array().map_or(0, Vec::len));
     let fields = move || builder.kind.get_untracked().schema().fields_in(Some(list.path));
     let item = move |index: usize| {
         let expanded = RwSignal::new(false);

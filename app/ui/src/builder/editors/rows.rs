@@ -2,6 +2,7 @@
 
 use super::Slot;
 use crate::browser;
+use crate::reactive::Derived;
 use crate::widgets::{banner, button, each, live, maybe, repeat};
 use leptos::prelude::*;
 use poolsmith_core::document::{Path, Segment, Unresolved, is_blank};
@@ -91,7 +92,7 @@ pub fn rows(slot: Slot) -> AnyView {
         );
         browser::focus(format!("#{} .entry:last-of-type input", id.read_value()));
     };
-    let repeated = Memo::new(move |_| {
+    let repeated = Derived::new(move |_| {
         let (rows, mut seen) = (rows.read(), std::collections::BTreeSet::new());
         let mut keys = rows.iter().map(|row| {
             (0..columns(field).len() - 1).map(|at| text_of(row.get(at)).trim().to_owned()).collect::<String>()
@@ -103,7 +104,7 @@ pub fn rows(slot: Slot) -> AnyView {
     };
     view! {
         <div class="entries" id=id.get_value()>
-            {repeat(Memo::new(move |_| rows.read().len()), row)}
+            {repeat(Derived::new(move |_| rows.read().len()), row)}
             {button("small", format!("Add to {}", field.label), add)}
         </div>
         {live(move || maybe(repeated.get().map(warning)))}
@@ -118,7 +119,7 @@ fn cell(
     heading: &'static str,
     store: impl Fn() + 'static,
 ) -> AnyView {
-    let text = Memo::new(move |_| text_of(rows.read().get(index).and_then(|row| row.get(at))));
+    let text = Derived::new(move |_| text_of(rows.read().get(index).and_then(|row| row.get(at))));
     let input = move |event| {
         if let Some(row) = rows.write().get_mut(index) {
             row.resize(row.len().max(at + 1), Value::Null);
@@ -131,7 +132,7 @@ fn cell(
         let option = move |effect: &'static str| {
             view! { <option prop:selected=move || *text.read() == effect>{effect}</option> }.into_any()
         };
-        return view! { <select aria-label=label on:change=input><option hidden>{text}</option>{each(Taint::EFFECTS, option)}</select> }.into_any();
+        return view! { <select aria-label=label on:change=input><option hidden>{move || text.get()}</option>{each(Taint::EFFECTS, option)}</select> }.into_any();
     }
-    view! { <input type="text" spellcheck="false" placeholder=heading aria-label=label aria-describedby=slot.described_by() prop:value=text on:input=input /> }.into_any()
+    view! { <input type="text" spellcheck="false" placeholder=heading aria-label=label aria-describedby=slot.described_by() prop:value=move || text.get() on:input=input /> }.into_any()
 }

@@ -1,6 +1,7 @@
 //! Cost, usable capacity, addresses and quota.
 
 use crate::builder::state::Builder;
+use crate::reactive::Derived;
 use crate::widgets::{
     address_bar, address_plan, banner, bar, card, each, figure, live, maybe, muted, nothing, plain, stack,
 };
@@ -9,15 +10,15 @@ use poolsmith_core::estimate::{Capacity, Estimate, Quota, cost_range};
 use poolsmith_core::text::{dollars, grouped, listed, rounded, signed_dollars};
 
 pub fn estimates(builder: Builder) -> AnyView {
-    let estimate = Memo::new(move |_| builder.plan.read().estimate_after.clone().unwrap_or_default());
-    let increase = Memo::new(move |_| {
+    let estimate = Derived::new(move |_| builder.plan.read().estimate_after.clone().unwrap_or_default());
+    let increase = Derived::new(move |_| {
         builder.plan.with(|plan| plan.live.as_ref().and(plan.monthly_usd_increase()).filter(|usd| usd.abs() >= 0.5))
     });
     let (capacity, addresses) =
-        (Memo::new(move |_| estimate.read().capacity), Memo::new(move |_| estimate.read().addresses.clone()));
-    let (quotas, detailed) = (Memo::new(move |_| estimate.read().quotas.clone()), RwSignal::new(false));
-    let in_all = Memo::new(move |_| estimate.with(|it| it.whole.as_ref().map(|_| it.allocatable())));
-    let ranges = Memo::new(move |_| estimate.read().whole.as_ref().map(|it| it.ranges.clone()).unwrap_or_default());
+        (Derived::new(move |_| estimate.read().capacity), Derived::new(move |_| estimate.read().addresses.clone()));
+    let (quotas, detailed) = (Derived::new(move |_| estimate.read().quotas.clone()), RwSignal::new(false));
+    let in_all = Derived::new(move |_| estimate.with(|it| it.whole.as_ref().map(|_| it.allocatable())));
+    let ranges = Derived::new(move |_| estimate.read().whole.as_ref().map(|it| it.ranges.clone()).unwrap_or_default());
     let cost = move || {
         let estimate = estimate.read();
         let nodes = estimate.nodes.as_ref().map(|nodes| nodes.described()).unwrap_or_default();

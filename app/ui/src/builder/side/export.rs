@@ -3,6 +3,7 @@
 use super::yaml;
 use crate::browser;
 use crate::builder::state::Builder;
+use crate::reactive::{Derived, effect};
 use crate::widgets::{button, card, checkbox, code, file_buttons, live, losses, row, tabs, when};
 use leptos::prelude::*;
 use poolsmith_core::document::Document;
@@ -14,19 +15,19 @@ const FORMAT: &str = "poolsmith.format";
 
 pub fn export(builder: Builder) -> AnyView {
     let chosen = RwSignal::new(browser::stored(FORMAT).unwrap_or_default());
-    let format = Memo::new(move |_| Format::named(&chosen.read(), builder.kind.get()).unwrap_or(Format::Terraform));
-    Effect::new(move || {
+    let format = Derived::new(move |_| Format::named(&chosen.read(), builder.kind.get()).unwrap_or(Format::Terraform));
+    effect(move || {
         let id = format.get().id();
         browser::store(FORMAT, id);
         chosen.maybe_update(|chosen| std::mem::replace(chosen, id.to_owned()) != id);
     });
     let [all_pools, adopt, editing] = [false; 3].map(RwSignal::new);
-    let identity = Memo::new(move |_| {
+    let identity = Derived::new(move |_| {
         let (plan, facts) = (builder.plan.read(), builder.facts.read());
         let live = plan.live.as_ref().filter(|_| plan.successor().is_none())?;
         facts.as_ref()?.live(live).map(|pool| pool.identity.clone())
     });
-    let export = Memo::new(move |_| {
+    let export = Derived::new(move |_| {
         let (plan, identity) = (builder.plan.read(), identity.get().filter(|_| adopt.get()));
         let options = ExportOptions { standalone: false, adopt: identity.as_deref() };
         let several = all_pools.get() && builder.draft.read().pools().count() > 1;
@@ -52,7 +53,7 @@ pub fn export(builder: Builder) -> AnyView {
         )
     });
     let is_editing = move || editing.get() && format.get() == Format::Poolsmith;
-    let lost = Memo::new(move |_| export.read().losses.clone());
+    let lost = Derived::new(move |_| export.read().losses.clone());
     card(
         "",
         vec![

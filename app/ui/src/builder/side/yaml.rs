@@ -1,6 +1,7 @@
 //! The document as editable YAML. While the text has an error, the form keeps its last good state.
 
 use crate::builder::state::Builder;
+use crate::reactive::{Derived, effect};
 use crate::widgets::{banner, live, maybe};
 use leptos::prelude::*;
 use poolsmith_core::document::Document;
@@ -24,7 +25,7 @@ async fn read(text: &str, shown: &Document, is_live: bool) -> Result<Document, S
 }
 
 pub fn editor(builder: Builder) -> AnyView {
-    let document = Memo::new(move |_| builder.draft.read().pool.visible());
+    let document = Derived::new(move |_| builder.draft.read().pool.visible());
     let (text, fault) = (RwSignal::new(spell(&document.get_untracked())), RwSignal::new(None::<String>));
     // What the text last gave, so that its comments and order survive its own edits.
     let own = StoredValue::new(document.get_untracked());
@@ -33,7 +34,7 @@ pub fn editor(builder: Builder) -> AnyView {
         text.set(spell(&own.read_value()));
         fault.set(None);
     };
-    Effect::new(move || {
+    effect(move || {
         if *document.read() != *own.read_value() && fault.read_untracked().is_none() {
             respell();
         }

@@ -2,6 +2,7 @@
 
 use super::Page;
 use crate::drafts;
+use crate::reactive::Derived;
 use crate::widgets::{Form, button, code, dialog, file_buttons, live, losses, muted, stack, tabs, text_area};
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -93,7 +94,7 @@ fn exporting(page: Page, proposal: Proposal) -> AnyView {
             .map(|(id, label)| (id.to_owned(), label.to_owned()))
             .collect();
         let chosen = RwSignal::new(options.first().map(|(id, _)| id.clone()).unwrap_or_default());
-        let export = Memo::new(move |_| {
+        let export = Derived::new(move |_| {
             let (proposal, catalog) = (proposal.read_value(), page.site.catalog(kind.cloud.id));
             let facts = proposal.plan.export_facts(catalog.as_deref());
             Format::named(&chosen.read(), kind).map_or_else(

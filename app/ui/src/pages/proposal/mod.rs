@@ -9,6 +9,7 @@ mod threads;
 
 pub use changes::changes_table;
 
+use crate::reactive::{Derived, effect};
 use crate::site::{Site, site};
 use crate::widgets::{
     Form, Remote, badge, banner, card, checks, each, finding_card, maybe, muted, page_head, stack, state_badge,
@@ -72,7 +73,7 @@ pub fn proposal(id: i64) -> AnyView {
         remark: RwSignal::default(),
         matches_cloud_at: RwSignal::new(None),
     };
-    let latest = Memo::new(move |_| {
+    let latest = Derived::new(move |_| {
         page.remote
             .value::<Proposal>()
             .map(|it| (it.summary.state, it.awaits_confirmation, it.moves.contains(&Move::Refresh)))
@@ -82,7 +83,7 @@ pub fn proposal(id: i64) -> AnyView {
         due.then(|| page.check_against_cloud()).is_some() || checked == Some(true)
     });
     // A refusal often means that the proposal has moved on.
-    Effect::new(move || page.form.problem.read().iter().for_each(|_| page.remote.reload()));
+    effect(move || page.form.problem.read().iter().for_each(|_| page.remote.reload()));
     let polls = StoredValue::new(0_u32);
     let poll = move || {
         polls.update_value(|polls| *polls += 1);

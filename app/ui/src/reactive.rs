@@ -1,0 +1,80 @@
+//! Memos and effects whose machinery is compiled once, not for each closure. That keeps the WASM small.
+
+use leptos::prelude::*;
+use std::any::Any;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+type Erased = Arc<dyn Any + Send + Sync>;
+type Compute = Box<dyn Fn(Option<&Erased>) -> Erased + Send + Sync>;
+
+/// Reads as a [`Memo`] does.
+pub struct Derived<T>(Memo<Erased>, PhantomData<fn() -> T>);
+
+impl<T: PartialEq + Send + Sync + 'static> Derived<T> {
+    pub fn new(compute: impl Fn(Option<&T>) -> T + Send + Sync + 'static) -> Self {
+        let erased = move |before: Option<&Erased>| {
+            let old = before.and_then(|before| before.downcast_ref());
+            let new = compute(old);
+            before.filter(|_| old == Some(&new)).cloned().unwrap_or_else(|| Arc::new(new))
+        };
+        Self(memo(Box::new(erased)), PhantomData)
+    }
+}
+
+#[inline(never)]
+fn memo(compute: Compute) -> Memo<Erased> {
+    Memo::new_with_compare(compute, |old, new| old.zip(new).is_none_or(|(old, new)| !Arc::ptr_eq(old, new)))
+}
+
+#[inline(never)]
+fn current(memo: Memo<Erased>) -> Option<Erased> {
+    memo.try_get_untracked()
+}
+
+impl<T> Clone for Derived<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Derived<T> {}
+
+impl<T> DefinedAt for Derived<T> {
+    fn defined_at(&self) -> Option<&'static std::panic::Location<'static>> {
+        self.0.defined_at()
+    }
+}
+
+impl<T> Track for Derived<T> {
+    fn track(&self) {
+        self.0.track();
+    }
+}
+
+impl<T: Send + Sync + 'static> ReadUntracked for Derived<T> {
+    type Value = Guard<T>;
+
+    fn try_read_untracked(&self) -> Option<Guard<T>> {
+        current(self.0)?.downcast().ok().map(Guard)
+    }
+}
+
+/// Not a bare `Arc`, whose own `clone` and `as_ref` would hide the value's.
+pub struct Guard<T>(Arc<T>);
+
+impl<T> std::ops::Deref for Guard<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// Runs now, and again whenever a signal that it reads changes.
+pub fn effect(run: impl FnMut() + 'static) {
+    fn erased(mut run: Box<dyn FnMut()>) {
+        Effect::new(move || run());
+    }
+    erased(Box::new(run));
+}
