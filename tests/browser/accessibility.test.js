@@ -52,6 +52,25 @@ for (const [cloud, steps] of Object.entries({
   });
 }
 
+test("clusters and deployments meet WCAG 2.2 AA", async ({ page }) => {
+  await become(page, "Requester");
+  await nav(page, "Clusters");
+  await button(page, "Clusters and deployments").click();
+  await expect(button(page, "Edit prod-fra")).toBeVisible();
+  await audit(page, "wholes");
+  await button(page, "New deployment").click();
+  await step(page, "Resources");
+  await audit(page, "deployment");
+  await page.goto("/#/");
+  await button(page, /^Cluster on AKS/).click();
+  await audit(page, "cluster");
+  await step(page, "Network");
+  await box(page, /^Service range/).fill("10.244.0.0/20");
+  await audit(page, "cluster-network");
+  await step(page, "Pools");
+  await audit(page, "cluster-pools");
+});
+
 test("the other pages meet WCAG 2.2 AA", async ({ page }) => {
   await page.goto("/#/sign-in");
   await expect(button(page, /^Admin/)).toBeVisible();

@@ -73,8 +73,8 @@ impl<T> std::ops::Deref for Guard<T> {
 
 /// Runs now, and again whenever a signal that it reads changes.
 pub fn effect(run: impl FnMut() + 'static) {
-    fn erased(mut run: Box<dyn FnMut()>) {
-        Effect::new(move || run());
+    fn erased(run: Box<dyn FnMut()>) {
+        Effect::new(run);
     }
     erased(Box::new(run));
 }

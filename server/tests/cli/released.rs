@@ -57,3 +57,17 @@ async fn a_database_opens_with_its_proposals() {
         assert_eq!(get("/templates").await["items"][0]["name"], "standard");
     }
 }
+
+#[test]
+fn the_configs_of_the_manifests_and_the_manual_are_read() {
+    let manual = std::fs::read_to_string(root().join("docs/configuration.md")).unwrap();
+    let of_cloud =
+        |cloud| std::fs::read_to_string(root().join(format!("deploy/kubernetes/{cloud}/poolsmith.yaml"))).unwrap();
+    let example = manual.split("```").nth(1).unwrap().trim_start_matches("yaml").to_owned();
+    let environment: poolsmith::cloud::Environment =
+        std::sync::Arc::new(|_| Some("https://example.com/placeholder".to_owned()));
+    for text in ["aks", "gke", "oke"].map(of_cloud).into_iter().chain([example]) {
+        let config = poolsmith_core::format::yaml::parse(&text).unwrap();
+        assert_eq!(poolsmith::config::Config::from_value(&config, &environment).unwrap().connections.len(), 1);
+    }
+}

@@ -88,7 +88,9 @@ proptest! {
     #[test]
     fn a_valid_pool_survives_each_format_or_the_loss_is_named(pool in any_pool()) {
         // One spelling for each setting, so that a loss and its change have the same path.
-        let pool = Document::from_live(pool.kind, pool.values).unwrap();
+        let mut pool = Document::from_live(pool.kind, pool.values).unwrap();
+        let is_pool = pool.kind.holder.is_none();
+        pool.drop_inapplicable(&|_| is_pool);
         let report = check(&pool, &Value::Null);
         prop_assume!(!report.has_errors());
         // A config comes back as a deployment.

@@ -50,6 +50,31 @@ pub static RULES: &[Rule] = &[
         },
     },
     Rule {
+        id: "aks/setting-lacks-another",
+        severity: Severity::Warning,
+        explanation: "Some settings work only beside another. AKS may refuse the cluster without it.",
+        source: API_REFERENCE,
+        examples: Examples::new(
+            "{autoUpgradeProfile: {upgradeChannel: node-image, nodeOSUpgradeChannel: SecurityPatch}}",
+            "{autoUpgradeProfile: {upgradeChannel: node-image, nodeOSUpgradeChannel: NodeImage}}",
+        ),
+        check: |cluster, out| {
+            let has_other_images = cluster.given(&OS_CHANNEL)?.is_some_and(|channel| channel != "NodeImage");
+            if cluster.get(&UPGRADE_CHANNEL)? == Some("node-image") && has_other_images {
+                out.add(&OS_CHANNEL, "The node-image channel needs NodeImage here.", "").related(&UPGRADE_CHANNEL);
+            }
+            let has_own_zone = cluster.get(&PRIVATE_ZONE)?.is_some_and(|zone| zone.starts_with('/'));
+            if has_own_zone && cluster.get(&IDENTITY_TYPE)? == Some("SystemAssigned") {
+                out.add(&PRIVATE_ZONE, "A zone of yours needs an identity of yours.", "").related(&IDENTITY_TYPE);
+            }
+            let is_flat = cluster.get(&PLUGIN)? == Some("azure") && !has_pod_range(cluster);
+            if is_flat && cluster.get(&IP_FAMILIES)?.is_some_and(|families| families.contains(&"IPv6")) {
+                out.add(&IP_FAMILIES, "IPv6 needs the overlay.", "").related(&PLUGIN_MODE);
+            }
+            Ok(())
+        },
+    },
+    Rule {
         id: "aks/workload-identity-without-issuer",
         severity: Severity::Error,
         explanation: "Entra ID checks a pod's token against the cluster's OIDC issuer, which is on by default only from 1.34.",

@@ -113,6 +113,28 @@ pub static RULES: &[Rule] = &[
         },
     },
     Rule {
+        id: "gke/setting-lacks-another",
+        severity: Severity::Warning,
+        explanation: "Some settings work only beside another. GKE may refuse the cluster without it.",
+        source: CLUSTER_API,
+        examples: Examples::new(
+            "{addonsConfig: {gcsFuseCsiDriverConfig: {enabled: true}}}",
+            "{addonsConfig: {gcsFuseCsiDriverConfig: {enabled: true}}, workloadIdentityConfig: {workloadPool: a.svc.id.goog}}",
+        ),
+        check: |cluster, out| {
+            if is_autopilot(cluster) {
+                return Ok(());
+            }
+            if cluster.get(&BUCKET_DRIVER)? == Some(true) && cluster.get(&WORKLOAD_POOL)?.is_none() {
+                out.add(&BUCKET_DRIVER, "Mounting buckets needs Workload Identity.", "").related(&WORKLOAD_POOL);
+            }
+            if cluster.get(&STACK)? == Some("IPV4_IPV6") && !has_dataplane_v2(cluster) {
+                out.add(&STACK, "IPv6 needs Dataplane V2.", "").related(&DATAPATH);
+            }
+            Ok(())
+        },
+    },
+    Rule {
         id: "gke/wrong-workload-pool",
         severity: Severity::Error,
         explanation: "The only Workload Identity pool that a cluster can use is its project's.",
