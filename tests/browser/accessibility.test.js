@@ -67,7 +67,7 @@ test("clusters and deployments meet WCAG 2.2 AA", async ({ page }) => {
   await step(page, "Network");
   await box(page, /^Service range/).fill("10.244.0.0/20");
   await audit(page, "cluster-network");
-  await step(page, "Pools");
+  await step(page, "Node pools");
   await audit(page, "cluster-pools");
 });
 

@@ -2,6 +2,7 @@ import { expect } from "@playwright/test";
 import { approveAndApply, become, box, button, exported, nav, propose, step, test } from "./support.js";
 
 const applied = (page) => expect(page.getByText("Applied. The cloud reads back as planned.")).toBeVisible();
+const choose = (page, name, value) => page.getByRole("combobox", { name, exact: true }).selectOption(value);
 
 async function wholes(page, title) {
   await nav(page, "Clusters");
@@ -14,14 +15,14 @@ test("a cluster with two pools is built, reviewed, applied, edited and deleted",
   await button(await wholes(page, "AKS clusters"), "New cluster").click();
   await expect(exported(page)).toContainText("default_node_pool");
   await box(page, /^(Cluster n|N)ame$/).fill("shop");
-  await page.getByRole("radio", { name: "platform" }).check();
+  await choose(page, "Resource group", "platform");
 
   await step(page, "Network");
   await box(page, /^Service range/).fill("10.244.0.0/20");
   await expect(page.getByRole("list", { name: "Address plan" })).toContainText("overlaps Pods");
   await box(page, /^Service range/).fill("");
 
-  await step(page, "Pools");
+  await step(page, "Node pools");
   await button(page, "Add a pool").click();
   await box(page, "Name").fill("web");
   await button(page, "Back to the cluster").click();
@@ -52,15 +53,20 @@ test("a cluster with two pools is built, reviewed, applied, edited and deleted",
   await applied(page);
 });
 
-for (const [title, noun] of [
-  ["GKE clusters", "cluster"],
-  ["OKE clusters", "cluster"],
+for (const [title, noun, missing, choice] of [
+  ["GKE clusters", "cluster", "Location", "europe-west1"],
+  ["OKE clusters", "cluster", "Subnet of the endpoint", { index: 1 }],
   ["Deployment Manager deployments", "deployment"],
 ]) {
   test(`${title}: the form's starting point applies`, async ({ page }) => {
     await become(page, "Requester");
     await button(await wholes(page, title), `New ${noun}`).click();
     await box(page, /^(Cluster n|N)ame$/).fill("shop");
+    if (missing) {
+      await button(page, /^Propose/).click();
+      await button(page, `Go to ${missing}`).click();
+      await choose(page, missing, choice);
+    }
     await propose(page);
     await expect(page.getByText(/ended support .* 2026-03-31/).first()).toBeVisible({ visible: noun === "deployment" });
     await approveAndApply(page);

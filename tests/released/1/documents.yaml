@@ -1,3 +1,4 @@
+# Google ended support for Deployment Manager on 2026-03-31. Export to Terraform to keep what it made.
 apiVersion: poolsmith/v1
 kind: AksNodePool
 name: released
@@ -123,3 +124,112 @@ spec:
   nodeEvictionNodePoolSettings:
     evictionGraceDuration: PT1H
     isForceDeleteAfterGraceDuration: false
+---
+apiVersion: poolsmith/v1
+kind: AksCluster
+name: shop
+target:
+  subscription: "00000000-0000-0000-0000-000000000000"
+  resourceGroup: platform
+spec:
+  location: westeurope
+  kubernetesVersion: "1.35"
+  dnsPrefix: shop
+  sku:
+    tier: Standard
+  agentPoolProfiles:
+    - name: system
+      mode: System
+      vmSize: Standard_D4ds_v5
+      count: 3
+      maxPods: 60
+    - name: web
+      vmSize: Standard_D4ds_v5
+      count: 2
+      maxPods: 60
+  networkProfile:
+    networkPlugin: azure
+    networkPluginMode: overlay
+    podCidr: "10.244.0.0/16"
+  identity:
+    type: SystemAssigned
+  windowsProfile:
+    adminUsername: operator
+    adminPassword:
+      secret: windows_password
+---
+apiVersion: poolsmith/v1
+kind: GkeCluster
+name: shop
+target:
+  project: demo-platform
+  location: europe-west1
+spec:
+  nodePools:
+    - name: system
+      config:
+        machineType: e2-standard-4
+      initialNodeCount: 1
+    - name: web
+      config:
+        machineType: n2-standard-4
+      initialNodeCount: 1
+  releaseChannel:
+    channel: REGULAR
+  initialClusterVersion: "1.35"
+  workloadIdentityConfig:
+    workloadPool: demo-platform.svc.id.goog
+---
+apiVersion: poolsmith/v1
+kind: OkeCluster
+name: shop
+target:
+  region: eu-frankfurt-1
+  compartmentId: ocid1.compartment.oc1..aaaaaaaaplatform
+spec:
+  kubernetesVersion: v1.35.2
+  vcnId: ocid1.vcn.oc1.eu-frankfurt-1.aaaaaaaaplatform
+  endpointConfig:
+    subnetId: ocid1.subnet.oc1.eu-frankfurt-1.aaaaaaaaloadbalancers
+---
+apiVersion: poolsmith/v1
+kind: OkeNodePool
+name: web
+target:
+  region: eu-frankfurt-1
+  compartmentId: ocid1.compartment.oc1..aaaaaaaaplatform
+  clusterId: shop
+spec:
+  nodeShape: VM.Standard.E5.Flex
+  nodeShapeConfig:
+    ocpus: 2
+    memoryInGBs: 16
+  nodeConfigDetails:
+    size: 2
+    placementConfigs:
+      - availabilityDomain: "Kwtz:EU-FRANKFURT-1-AD-1"
+        subnetId: ocid1.subnet.oc1.eu-frankfurt-1.aaaaaaaaworkers
+  nodeSourceDetails:
+    imageId: ocid1.image.oc1.eu-frankfurt-1.aaaaaaaahardened
+    sourceType: IMAGE
+---
+apiVersion: poolsmith/v1
+kind: GcpDeployment
+name: shop
+target:
+  project: demo-platform
+spec:
+  config:
+    resources:
+      - name: shop
+        type: container.v1.cluster
+        properties:
+          cluster:
+            nodePools:
+              - config:
+                  machineType: e2-standard-4
+                initialNodeCount: 2
+                name: main
+          zone: europe-west1-b
+      - name: shop-assets
+        type: storage.v1.bucket

@@ -89,13 +89,10 @@ impl Draft {
         document
     }
 
-    /// Makes the presets of a cluster and its pools follow its target and version, until the person changes more.
+    /// Makes the presets of a cluster and its pools follow its name, target and version.
     pub fn refresh_presets_inside(&mut self, facts: &Facts) {
-        let is_place = |path: &String| path == "name" || path.starts_with("target.");
-        let is_as_preset = |pool: &&PoolDraft| pool.preset_pending || pool.touched.iter().all(is_place);
         let all = [&self.pool].into_iter().chain(self.pools_inside(&self.pool));
-        let (waiting, position): (Vec<_>, _) =
-            (all.filter(is_as_preset).map(|it| self.index_of(it)).collect(), self.position());
+        let (waiting, position): (Vec<_>, _) = (all.map(|it| self.index_of(it)).collect(), self.position());
         for index in waiting {
             self.show(index);
             let (context, presets) = (self.context_inside(facts), self.kind().presets);

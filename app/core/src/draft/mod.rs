@@ -174,6 +174,9 @@ impl Draft {
         let facts = Facts { live: pool.live.as_ref(), companions: &others.iter().collect::<Vec<_>>(), ..*facts };
         let mut plan = plan::preview(&self.output(pool), Some(&pool.successor), &facts);
         cluster::keep_own_fixes(&mut plan);
+        if self.cluster.as_ref().is_some_and(|place| place.is_place() && place.pool_kind == pool.document.kind.name) {
+            plan.report.findings.extend(plan::missing_target(&plan.effective));
+        }
         plan.report.findings.extend(plan.missing_successor().into_iter().chain(pool.notes.iter().cloned()));
         plan
     }

@@ -6,6 +6,7 @@ use crate::kind::{Kind, Preset};
 use crate::plan::{self, Change};
 use crate::rule::{Facts, Finding, Severity, Subject};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -141,17 +142,22 @@ impl PoolDraft {
             || finding.path.get(&self.document.values).is_some()
     }
 
-    /// Takes back what the last preset set, then applies this one. Unless `chosen` just now, it leaves the person's own values.
+    /// Takes back what the last preset set, then applies this one. Unless `chosen` just now, it leaves what the
+    /// person has set or removed.
     pub fn apply_preset(&mut self, preset: &Preset, chosen: bool, facts: &Facts) {
-        let is_as_set = |edit: &&Edit| edit.path.get(&self.document.values) == Some(&edit.value);
-        let stale: Vec<_> = self.preset_edits.iter().filter(is_as_set).map(|edit| Edit::remove(&edit.path)).collect();
-        self.document.edit(&stale);
+        let is_as_set = |edit: &Edit| edit.path.get(&self.document.values).unwrap_or(&Value::Null) == &edit.value;
+        let (stale, mut overruled): (Vec<_>, Vec<_>) = self.preset_edits.iter().cloned().partition(is_as_set);
+        overruled.retain(|_| !chosen);
+        self.document.edit(&stale.iter().map(|edit| Edit::remove(&edit.path)).collect::<Vec<_>>());
         let envelope =
             self.document.kind.envelope_keys().iter().map(|key| Edit::set(*key, self.document.values[key].clone()));
         let blank = Document::empty(self.document.kind).edited(&envelope.collect::<Vec<_>>());
         self.preset_edits = (preset.edits)(&Subject::new(&blank, facts));
-        self.preset_edits.retain(|edit| chosen || edit.path.get(&self.document.values).is_none());
+        let is_free =
+            |path: &Path| path.get(&self.document.values).is_none() && overruled.iter().all(|it| it.path != *path);
+        self.preset_edits.retain(|edit| chosen || is_free(&edit.path));
         self.document.edit(&self.preset_edits);
+        self.preset_edits.extend(overruled);
         (self.preset, self.preset_pending) = (Some(preset.id.to_owned()), false);
     }
 

@@ -255,20 +255,27 @@ pub fn plan_deletion(live: &Document, facts: &Facts) -> Plan {
     }
 }
 
+pub fn missing_target(document: &Document) -> Vec<Finding> {
+    let missing = document.kind.target_fields().filter(|field| document.view().given_value(field).is_none());
+    let finding = |field: &crate::field::Field| {
+        let title = format!("{} is required.", field.label);
+        Finding::new(
+            "plan/missing-target",
+            Severity::Error,
+            field.into(),
+            &title,
+            "A plan needs to know where it goes.",
+        )
+    };
+    missing.map(finding).collect()
+}
+
 /// What `check` lets pass and a plan cannot. None of it can be waived.
 fn blockers(document: &Document, plan: &Plan, facts: &Facts) -> Vec<Finding> {
-    let mut found = Vec::new();
+    let mut found = missing_target(document);
     let mut block = |rule: &str, path: Path, title: &str, detail: &str| {
         found.push(Finding::new(rule, Severity::Error, path, title, detail))
     };
-    for field in document.kind.target_fields().filter(|field| document.view().given_value(field).is_none()) {
-        block(
-            "plan/missing-target",
-            field.into(),
-            &format!("{} is required.", field.label),
-            "A plan needs to know where it goes.",
-        );
-    }
     for (path, unresolved) in Unresolved::all(&plan.effective.values) {
         if !unresolved.is_withheld() {
             let detail = format!("Give a value for {}.", quoted(&unresolved.to_string()));

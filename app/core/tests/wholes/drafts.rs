@@ -43,3 +43,14 @@ fn a_literal_secret_reaches_neither_the_browsers_storage_nor_a_link() {
     assert!(!draft.to_stored().contains("Hunter2"));
     assert!(!Draft::from_link(&draft.to_link().0).unwrap().to_stored().contains("Hunter2"));
 }
+
+#[test]
+fn a_preset_follows_the_name_but_does_not_bring_back_what_was_removed() {
+    let kind = example("aks").kind;
+    let (mut draft, facts) = (Draft::starting(kind, None), facts(kind, &Value::Null));
+    draft.refresh_presets_inside(&facts);
+    draft.pool.edit(&[Edit::set("name", "shop"), Edit::remove("disableLocalAccounts")]);
+    (0..2).for_each(|_| draft.refresh_presets_inside(&facts));
+    let values = &draft.pool.document.values;
+    assert_eq!((&values["dnsPrefix"], &values["disableLocalAccounts"]), (&"shop".into(), &Value::Null));
+}

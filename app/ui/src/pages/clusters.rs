@@ -108,7 +108,7 @@ fn cluster_card(site: Site, cluster: Cluster) -> AnyView {
     let new = button("small", format!("New {noun}"), move || {
         drafts::open(&draft::Draft::starting(kind, Some(cluster.get_value())))
     });
-    let marks = cluster.with_value(|it| view! { {badge("", kind.cloud.short_name)}{it.read_only.then(|| badge("", "read-only"))}{muted(&it.connection)} });
+    let marks = cluster.with_value(|it| view! { {(!is_place).then(|| badge("", kind.cloud.short_name))}{it.read_only.then(|| badge("", "read-only"))}{muted(&it.connection)} });
     view! {
         <section class="card stack pools" aria-label=format!("{name} ({})", cluster.read_value().connection)>
             <div class="row between"><div class="row"><h2>{name.clone()}</h2>{marks}</div>{new}</div>

@@ -51,7 +51,7 @@ impl Holder for Pools {
             }
         }
         if pools.iter().all(|pool| pool.document.view().given_value(&NODE_SUBNET).is_none()) {
-            ranges.insert(0, Range::of_subnet("Nodes in a network of AKS's", MANAGED_SUBNET));
+            ranges.insert(0, Range::of_subnet("Nodes, where AKS puts them", MANAGED_SUBNET));
         }
         ranges.extend(has_pod_range(cluster).then(|| Range::of_field("Pods", cluster, &POD_CIDR)));
         ranges.push(Range::of_field("Services", cluster, &SERVICE_CIDR));

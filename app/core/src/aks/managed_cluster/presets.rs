@@ -30,6 +30,7 @@ fn base(cluster: &Subject, own: &[Edit]) -> Vec<Edit> {
     let usual_region = cluster.fact("/resourceGroups/0/location").cloned();
     let common = [
         Edit::set(&LOCATION, usual_region),
+        Edit::set(&DNS_PREFIX, cluster.known(&NAME).map(|name| name.replace('_', "-"))),
         Edit::set(&IDENTITY_TYPE, "SystemAssigned"),
         Edit::set(&PLUGIN, "azure"),
         Edit::set(&PLUGIN_MODE, "overlay"),

@@ -66,9 +66,10 @@ fn usable(capacity: Option<Capacity>) -> AnyView {
 }
 
 fn usable_in_all(allocatable: Option<(i64, i64)>) -> AnyView {
-    let value =
-        allocatable.map(|(cpu, memory)| format!("{} CPU · {} GiB", grouped(cpu / 1000), grouped(memory / 1024)));
-    figure("For pods, at most", "", value.unwrap_or_else(|| "unknown".to_owned()), plain("over all pools"))
+    let (cpu, memory) = allocatable.map_or(("unknown".to_owned(), String::new()), |(cpu, memory)| {
+        (format!("{} CPU", grouped(cpu / 1000)), format!("{} GiB", grouped(memory / 1024)))
+    });
+    figure("For pods, at most", "", cpu, plain(memory))
 }
 
 fn quota(Quota { name, needed, left }: Quota) -> AnyView {

@@ -26,7 +26,7 @@ pub fn changes_table(plan: &Plan, review: Option<(Page, &Proposal)>) -> AnyView 
     let mut rows = Vec::new();
     for change in &plan.changes {
         let mut cells = vec![
-            view! { <b>{change.label.clone()}</b><p class="muted small">{change.path.to_string()}</p> }.into_any(),
+            view! { <b>{change.label.clone()}</b><p class="muted small path">{change.path.to_string()}</p> }.into_any(),
         ];
         cells.extend((!is_new).then(|| value(&change.before, "value was")));
         cells.push(value(&change.after, "value"));

@@ -25,9 +25,10 @@ pub static RULES: &[Rule] = &[
                 [(&PLUGIN_MODE, "overlay"), (&DATAPLANE, "cilium"), (&POLICY, "azure")].into_iter().chain(calico)
             {
                 if cluster.get(key)? == Some(value) {
+                    let what = if value == "overlay" { "mode".to_owned() } else { key.label.to_lowercase() };
                     out.add(
                         key,
-                        format!("{} {} needs Azure CNI.", key.label, quoted(value)),
+                        format!("The {} {} needs Azure CNI.", what, quoted(value)),
                         format!("The plugin is {plugin}."),
                     )
                     .related(&PLUGIN)
