@@ -85,3 +85,28 @@ fn the_deployment_modules_own_example_imports_with_its_cluster() {
     assert_eq!(members[0].document.values["nodePools"][0]["config"]["machineType"], "g1-small");
     assert_eq!(deployment.values["createPolicy"], "CREATE_OR_ACQUIRE");
 }
+
+#[test]
+fn gkes_recorded_cluster_has_no_error_and_every_change_to_it_is_a_field_of_the_api() {
+    let exchanges = shared_json("clouds/gke/exchanges/cluster-lifecycle.json");
+    let all = exchanges.as_array().or_else(|| exchanges.as_object()?.values().find_map(Value::as_array)).unwrap();
+    let live = import(
+        &all.iter().map(|it| &it["response"]).rfind(|it| it["currentMasterVersion"].is_string()).unwrap().to_string(),
+    );
+    assert_eq!(
+        rule::check(&live, &Facts::default()).errors().map(|it| &it.rule).collect::<Vec<_>>(),
+        Vec::<&String>::new()
+    );
+
+    let known = shared_json("clouds/gke/container.v1.discovery.json")["schemas"]["ClusterUpdate"]["properties"].take();
+    let flags =
+        live.kind.api_paths.lines().filter_map(|line| line.strip_suffix(" bool")).filter(|path| !path.contains('['));
+    let mut unknown = Vec::new();
+    for path in flags {
+        let plan =
+            plan::plan(&live.edited(&[Edit::set(path, true)]), None, &Facts { live: Some(&live), ..Facts::default() });
+        let fields = plan.steps.iter().filter_map(|step| step.body["update"].as_object()).flat_map(|it| it.keys());
+        unknown.extend(fields.filter(|field| known.get(field).is_none()).map(|field| format!("{path}: {field}")));
+    }
+    assert_eq!(unknown, Vec::<String>::new());
+}

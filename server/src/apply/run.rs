@@ -117,11 +117,7 @@ impl Attempt<'_> {
         let Some(live) = self.read_once(wanted.name()).await.ok()? else {
             return Some(format!("There is no {name}."));
         };
-        let changed = self
-            .plan
-            .changes
-            .iter()
-            .filter(|change| self.unmet(&live, wanted, std::slice::from_ref(&change.path)).is_empty());
+        let changed = self.plan.changes.iter().filter(|change| self.is_made(&live, std::slice::from_ref(&change.path)));
         let changed = join(changed.map(|change| change.path.to_string()), ", ");
         Some(match self.plan.action {
             Action::Update if changed.is_empty() => format!("The {name} is unchanged ({}).", live.status),

@@ -191,15 +191,7 @@ impl Attempt<'_> {
         }
         match (step.action, self.read_settled(&step.pool).await?) {
             (Action::Delete, live) => Ok(live.is_none()),
-            (_, Some(live)) if !step.paths.is_empty() => {
-                // A read-back excuses an undeclared field that is not echoed, but its absence proves no write.
-                let wanted = &self.plan.effective;
-                let open = plan::diff(&live.document.masked(Some(wanted)), wanted).changes;
-                let is_absent = |change: &Change| {
-                    change.impact == Impact::Unknown && change.before.is_null() && step.paths.contains(&change.path)
-                };
-                Ok(!open.iter().any(is_absent) && self.unmet(&live, wanted, &step.paths).is_empty())
-            }
+            (_, Some(live)) if !step.paths.is_empty() => Ok(self.is_made(&live, &step.paths)),
             _ => unknown(format!("reading the {name} does not tell how it went. Check the cloud's activity log.")),
         }
     }
@@ -273,6 +265,14 @@ impl Attempt<'_> {
     /// `pool "api"`
     pub fn named(&self, name: &str) -> String {
         format!("{} {}", self.plan.effective.kind.noun(), quoted(name))
+    }
+
+    /// A read-back excuses an undeclared field that is not echoed, but its absence proves no write.
+    pub fn is_made(&self, live: &Live, paths: &[Path]) -> bool {
+        let wanted = &self.plan.effective;
+        let open = plan::diff(&live.document.masked(Some(wanted)), wanted).changes;
+        let is_absent = |it: &Change| it.impact == Impact::Unknown && it.before.is_null() && paths.contains(&it.path);
+        !open.iter().any(is_absent) && self.unmet(live, wanted, paths).is_empty()
     }
 
     /// Where the pool differs from `wanted`, with its masked values left masked.

@@ -61,6 +61,11 @@ pub fn located(input: &Input, error: &InputError) -> String {
 pub fn render(input: &Input, findings: &[Placed<Finding>]) -> String {
     let mut lines: HashMap<u32, Vec<&str>> = HashMap::new();
     let mut text = String::new();
+    // Their lines must stay out of a build's log.
+    let wholes = input.pools.iter().filter(|it| it.document.kind.holder.is_some());
+    let secrets: Vec<_> = wholes
+        .flat_map(|it| it.document.literal_secret_paths().into_iter().map(|path| it.places.find(&path)))
+        .collect();
     for Placed { item: finding, file, line, document, place } in findings {
         let source = lines.entry(place.file).or_insert_with(|| {
             input.files.get(place.file as usize).map_or(Vec::new(), |file| file.text.lines().collect())
@@ -68,7 +73,7 @@ pub fn render(input: &Input, findings: &[Placed<Finding>]) -> String {
         let code = source
             .get((*line as usize).wrapping_sub(1))
             .map(|code| shortened(code, LONGEST_SHOWN_LINE))
-            .filter(|code| !code.trim().is_empty());
+            .filter(|code| !code.trim().is_empty() && !secrets.contains(place));
         let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
         let label = format!("{} of {}", finding.path, if document.is_empty() { "this pool" } else { document });
         let mut group = Group::with_title(level.primary_title(&finding.title).id(&finding.rule));

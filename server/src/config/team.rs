@@ -104,11 +104,17 @@ impl Team {
     /// How many approvals a plan needs, and why. The strictest rule that applies wins; with none, one is needed.
     pub fn approvals_needed(&self, plan: &Plan, cluster_id: &str) -> (i64, String) {
         // A deletion counts as the worst impact, and an unknown cost as any height.
-        let impact =
-            if plan.action == Action::Delete { Impact::Replaces } else { plan.impact().unwrap_or(Impact::InPlace) };
+        let deletes = plan.action == Action::Delete || !plan.deleted_resources().is_empty();
+        let impact = if deletes { Impact::Replaces } else { plan.impact().unwrap_or(Impact::InPlace) };
         let cost = plan.monthly_usd_increase().unwrap_or(f64::INFINITY);
+        // A deployment can change any cluster of its project, so it needs the approvals that any of them would.
+        let project =
+            plan.effective.target()["project"].as_str().filter(|_| plan.effective.kind.level == Level::Deployment);
+        let is_exposed = |id: &String| project.is_some_and(|project| id.starts_with(&format!("projects/{project}/")));
         let applies = |rule: &&ApprovalRule| {
-            rule.clusters.as_ref().is_none_or(|clusters| includes(clusters, cluster_id))
+            rule.clusters
+                .as_ref()
+                .is_none_or(|ids| includes(ids, cluster_id) || (rule.approvals > 0 && ids.iter().any(is_exposed)))
                 && rule.impact_at_least.is_none_or(|least| impact >= least)
                 && rule.impact_at_most.is_none_or(|most| impact <= most)
                 && rule.cost_over.is_none_or(|over| cost > over)

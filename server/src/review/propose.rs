@@ -25,16 +25,12 @@ const MOST_REVISIONS: i64 = 200;
 fn admit(draft: &mut Draft) -> Result<()> {
     // Terraform code that is no part of the pool would reach an approved export unreviewed.
     draft.document.carried.retain(Carried::shapes_the_pool);
-    if let Some(field) = draft.document.literal_secrets().first() {
-        return Err(Error::Invalid(format!(
-            "{} holds a secret, which everyone here would see. Give {{secret: NAME}}.",
-            field.path
-        )));
-    }
     if draft.document.kind.level == Level::Deployment {
         deployment::read_config(&mut draft.document, &|_| None).map_err(|error| Error::Invalid(error.message))?;
     }
-    Ok(())
+    let refusal =
+        |path| Error::Invalid(format!("{path} holds a secret, which everyone here would see. Give {{secret: NAME}}."));
+    draft.document.literal_secret_paths().pop().map_or(Ok(()), |path| Err(refusal(path)))
 }
 
 pub async fn propose(app: &App, caller: &Caller, mut new: NewProposal) -> Result<Case> {

@@ -31,7 +31,9 @@ async fn each_kind_of_cluster_is_created_updated_and_deleted_through_review() {
             "{initialClusterVersion: '1.36', resourceLabels: {team: shop}, networkPolicy: {enabled: true, provider: CALICO},
               addonsConfig: {networkPolicyConfig: {disabled: false}, httpLoadBalancing: {disabled: true}},
               maintenancePolicy: {window: {dailyMaintenanceWindow: {startTime: '03:00'}}},
-              nodePools: [{name: web, initialNodeCount: 2}]}",
+              locations: [europe-west1-b, europe-west1-c], networkConfig: {enableL4ilbSubsetting: true},
+              loggingConfig: {componentConfig: {enableComponents: []}},
+              nodePools: [{name: web, initialNodeCount: 2, locations: [europe-west1-b]}]}",
             [("/networkPolicy/enabled", json!(true)), ("/nodePools/1/initialNodeCount", json!(2))],
         ),
         (

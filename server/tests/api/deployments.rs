@@ -87,3 +87,20 @@ async fn the_server_reads_no_file_for_a_config() {
     let reply = site.call("requester", "POST /proposals", Site::asking(&document, Value::Null)).await;
     assert!(reply.status < 500 && reply.body.to_string().contains("only the command line"), "{}", reply.body);
 }
+
+#[tokio::test]
+async fn a_deployment_needs_the_approvals_of_its_projects_clusters_and_a_dropped_resource_is_a_deletion() {
+    let mut site = site_for_wholes().await;
+    site.config["teams"][0]["approvals"] =
+        json!([{ "impactAtMost": "in-place", "approvals": 0 }, { "impactAtLeast": "replaces", "approvals": 3 }]);
+    site.restart();
+    let needed = async |site: &Site, document| site.propose(&document, Value::Null).await["approvalsNeeded"].take();
+    assert_eq!(needed(&site, buckets("a b", "{}")).await, 1);
+    must_apply(&site, &buckets("a b", "{}"), "apply").await;
+    assert_eq!(needed(&site, buckets("a", "{}")).await, 3);
+    assert_eq!(needed(&site, buckets("a", "{deletePolicy: ABANDON}")).await, 1);
+
+    site.config["teams"][0]["approvals"] = json!([{ "clusters": [site.cluster("gke").id], "approvals": 2 }]);
+    site.restart();
+    assert_eq!(needed(&site, buckets("a b c", "{}")).await, 2);
+}

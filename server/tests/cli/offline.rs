@@ -131,3 +131,11 @@ fn the_manuals_examples_run() {
         assert_eq!(ran.status, 0, "{line}: {ran:?}");
     }
 }
+
+#[test]
+fn the_line_of_a_literal_secret_is_not_printed() {
+    let text = include_str!("../../../examples/clusters.yaml")
+        .replace("{secret: windows_password}", "Hunter2-hunter2-hunter2");
+    let ran = run_in(folder_with(&[("all.yaml", &text)]).path(), "check all.yaml");
+    assert!(ran.out.contains("field/literal-secret") && !ran.out.contains("Hunter2"), "{ran:?}");
+}

@@ -1,7 +1,7 @@
 //! Secret fields hold a reference, which is resolved only as the request is sent.
 
 use super::unresolved::{Piece, each_leaf};
-use super::{Document, Edit, Syntax, Unresolved};
+use super::{Document, Edit, Path, Syntax, Unresolved};
 use crate::field::Field;
 use crate::text::identifier;
 use serde_json::Value;
@@ -13,6 +13,15 @@ impl Document {
     pub fn literal_secrets(&self) -> Vec<&'static Field> {
         let is_literal = |field: &&Field| self.view().given_value(field).is_some_and(|it| Unresolved::of(it).is_none());
         self.kind.schema().fields_in(None).filter(|field| field.secret).filter(is_literal).collect()
+    }
+
+    /// Also of the clusters inside a deployment.
+    pub fn literal_secret_paths(&self) -> Vec<Path> {
+        let mut paths: Vec<_> = self.literal_secrets().into_iter().map(Path::from).collect();
+        for member in crate::whole::members(self) {
+            paths.extend(member.document.literal_secrets().into_iter().map(|field| member.path(&field.into())));
+        }
+        paths
     }
 
     /// Puts a reference, named after its field, in place of each literal secret.

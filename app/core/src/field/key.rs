@@ -50,6 +50,7 @@ impl<T: FieldType> Key<T> {
             soft: false,
             any_case: false,
             zero_is_unset: false,
+            may_be_empty: false,
             unset_as: None,
             duration_style: Style::Seconds,
             default: Fallback::Empty,
@@ -100,6 +101,8 @@ impl<T: FieldType> Key<T> {
         any_case() { any_case = true }
         /// The API takes 0 for "not set".
         zero_is_unset() { zero_is_unset = true }
+        /// An empty list is a setting, and not the lack of one.
+        may_be_empty() { may_be_empty = true }
         /// The API takes this word for "not set".
         unset_as(word: &'static str) { unset_as = Some(word) }
         /// The API writes this integer as a string.

@@ -54,6 +54,7 @@ pub struct Field {
     pub soft: bool,
     pub any_case: bool,
     pub zero_is_unset: bool,
+    pub may_be_empty: bool,
     pub unset_as: Option<&'static str>,
     pub duration_style: duration::Style,
     pub default: Fallback,

@@ -55,7 +55,8 @@ impl<'a> View<'a> {
         let means_unset = |value: &Value| {
             field.zero_is_unset && value.as_f64() == Some(0.0) || field.unset_as.is_some_and(|word| value == word)
         };
-        self.raw(field).filter(|value| !is_blank(value) && !means_unset(value))
+        self.raw(field)
+            .filter(|value| (!is_blank(value) || field.may_be_empty && value.is_array()) && !means_unset(value))
     }
 
     pub fn default_of(&self, field: &Field) -> Option<Literal> {

@@ -92,7 +92,9 @@ pub(super) fn given(document: &Document) -> Vec<Change> {
             }
             Some(value) if field.keyed => {
                 let items = keyed::differing_parts(field, &Value::Null, value);
-                changes.extend(items.into_iter().map(|(path, _, item)| set(path, field.label, &item)));
+                // A new deployment may take over or change what is running.
+                changes
+                    .extend(items.into_iter().map(|(path, was, is)| change(path, field.label, was, is, field.impact)));
             }
             given => changes.extend(given.map(|value| set(field.into(), field.label, value))),
         }

@@ -5,6 +5,7 @@ use super::{Action, Impact, Plan, Step};
 use crate::document::{Document, Edit, Path};
 use crate::field::{Field, Type};
 use crate::kind::{Level, Work};
+use crate::lean;
 use crate::text::{join, listed, quoted};
 use crate::whole::{self, Member};
 use serde_json::{Value, json};
@@ -18,10 +19,18 @@ pub fn is_of_a_pool(cluster: &Document, change: &Change) -> bool {
     cluster.kind.pool_list().is_some_and(|(list, _)| change.touches(list))
 }
 
+/// The live pools as the cluster's own update leaves them.
+fn running_pools(live: &Document, after: &Document) -> Vec<Member> {
+    let edits = live.kind.holder.map(|holder| holder.edits_to_pools(live, after)).unwrap_or_default();
+    let mut pools = whole::pools(live);
+    pools.iter_mut().for_each(|pool| pool.document.edit(&edits));
+    pools
+}
+
 /// The live pools with the document's laid over them, then its new ones. A pool that it leaves out stays.
 pub(super) fn merged_pools(live: &Document, document: &Document) -> Option<Edit> {
     let (list, _) = document.kind.pool_list()?;
-    let (running, given) = (whole::pools(live), whole::pools(document));
+    let (running, given) = (running_pools(live, document), whole::pools(document));
     // What is no list of pools must reach the rules as it is.
     if document.view().given_value(list).is_some_and(|value| value.as_array().map(Vec::len) != Some(given.len())) {
         return None;
@@ -69,7 +78,7 @@ pub(super) fn compare_pools(list: &Field, old: &Document, new: &Document, old_is
 
 /// The calls that add and change pools, each through the pool's own URL.
 pub(super) fn pool_steps(live: Option<&Document>, cluster: &Document) -> Vec<Step> {
-    let running = live.map(whole::pools).unwrap_or_default();
+    let running = live.map(|live| running_pools(live, cluster)).unwrap_or_default();
     let steps = |pool: &Member| {
         let (after, planner) = (&pool.document, pool.document.kind.planner);
         match pool.among(&running).map(|before| (before, diff::from_live(before, after))) {
@@ -78,7 +87,9 @@ pub(super) fn pool_steps(live: Option<&Document>, cluster: &Document) -> Vec<Ste
             Some((before, changes)) => planner.steps(&Work::Update { before, after, changes: &changes }),
         }
     };
-    whole::pools(cluster).iter().flat_map(steps).map(Step::of_a_pool).collect()
+    let mut pools = whole::pools(cluster);
+    lean::sort_by_key(&mut pools, |pool| !cluster.kind.holder.is_some_and(|it| it.is_essential(&pool.document)));
+    pools.iter().flat_map(steps).map(Step::of_a_pool).collect()
 }
 
 /// `the pools a and b`; `None` if it has none.
@@ -122,9 +133,8 @@ impl Plan {
     pub fn of_pool(&self, name: &str) -> Option<Self> {
         let (_, kind) = self.effective.kind.pool_list()?;
         let wanted = whole::pool_of(&self.effective, kind, json!({ "name": name }), Path::default());
-        let find = |cluster: &Document| wanted.among(&whole::pools(cluster)).cloned();
-        let (live, effective) =
-            (self.live.as_ref().and_then(find), find(&self.effective).unwrap_or(wanted.document.clone()));
+        let live = self.live.as_ref().and_then(|live| wanted.among(&running_pools(live, &self.effective)).cloned());
+        let effective = wanted.among(&whole::pools(&self.effective)).unwrap_or(&wanted.document).clone();
         let own = |step: &Step| {
             let paths = if step.member && step.pool == name { step.paths.clone() } else { Vec::new() };
             Step { paths, ..step.clone() }

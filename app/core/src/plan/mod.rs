@@ -106,7 +106,15 @@ impl Plan {
             (before.as_ref().map(|it| it.now), after.as_ref().map(|it| it.now.min(it.max).max(it.min)));
         let (headline, detail) = match (self.action, self.impact()) {
             _ if self.effective.kind.level == Level::Deployment => {
-                ("Unknown".to_owned(), "Deployment Manager decides what becomes of each resource")
+                let (deleted, detail) = (self.deleted_resources(), "Deployment Manager decides what each change does");
+                (
+                    if deleted.is_empty() {
+                        "Unknown".to_owned()
+                    } else {
+                        format!("Deletes {}", listed(&deleted, "and"))
+                    },
+                    detail,
+                )
             }
             (Action::Delete, _) if self.effective.kind.level == Level::Cluster => {
                 let pools = pools_named(&self.effective).map_or("it has no pool".to_owned(), |it| format!("with {it}"));
@@ -129,6 +137,14 @@ impl Plan {
             _ => ("None touched".to_owned(), "the change is made in place"),
         };
         (headline, detail.to_owned())
+    }
+
+    /// The resources that a deployment's plan deletes.
+    pub fn deleted_resources(&self) -> Vec<&str> {
+        let deployed = self.live.as_ref().filter(|live| live.kind.level == Level::Deployment);
+        deployed
+            .map(|live| crate::gke::deployment::deleted(live, &self.effective, self.action == Action::Delete))
+            .unwrap_or_default()
     }
 
     pub fn name(&self) -> &str {

@@ -50,6 +50,16 @@ pub trait Holder: Sync {
         &[]
     }
 
+    /// What the cluster's own update does to each running pool.
+    fn edits_to_pools(&self, _before: &Document, _after: &Document) -> Vec<Edit> {
+        Vec::new()
+    }
+
+    /// Such a pool is made or changed before the others, which may hand their role over to it.
+    fn is_essential(&self, _pool: &Document) -> bool {
+        false
+    }
+
     /// Whether the create request takes the pools too.
     fn is_created_with_pools(&self) -> bool {
         true

@@ -38,6 +38,10 @@ fn it_leaves_for_terraform_with_import_blocks_and_names_what_stays() {
         assert!(exported.text.contains(id), "{}", exported.text);
     }
     assert_eq!(exported.text.matches("import {").count(), 2);
+    assert!(
+        exported.text.contains("node_config, remove_default_node_pool]"),
+        "adopting must not delete a default pool"
+    );
     assert_eq!(exported.losses.iter().map(|loss| loss.path.to_string()).collect::<Vec<_>>(), ["config.resources[1]"]);
 }
 

@@ -100,3 +100,58 @@ fn the_address_plan_marks_what_overlaps() {
     assert!(pods < services && services + narrow < pods + wide);
     assert!(check(&cluster, &Value::Null).has_errors());
 }
+
+#[test]
+fn a_gke_clusters_new_zones_move_its_pools_and_their_cost() {
+    let live = with(
+        &example("gke"),
+        "{locations: [europe-west1-b], 'nodePools[0].locations': [europe-west1-b], 'nodePools[1].locations': [europe-west1-b]}",
+    );
+    let plan = update(&live, "{locations: [europe-west1-b, europe-west1-c]}");
+    assert_eq!(
+        (calls(&plan), plan.estimate_after.as_ref().unwrap().nodes.as_ref().unwrap().max),
+        (vec!["shop PUT".into()], 4)
+    );
+    assert!(plan.monthly_usd_increase().unwrap() > 200.0);
+    let pinned = "{locations: [europe-west1-b, europe-west1-c], nodePools: [{name: web, locations: [europe-west1-b]}]}";
+    assert_eq!(calls(&update(&live, pinned)), ["shop PUT", "web PUT"]);
+}
+
+#[test]
+fn a_new_system_pool_is_made_before_the_old_one_gives_up_the_role() {
+    let pools = "[{name: system, mode: User}, {name: next, mode: System, vmSize: Standard_D4ds_v5, count: 3}]";
+    assert_eq!(calls(&update(&example("aks"), &format!("{{agentPoolProfiles: {pools}}}"))), ["next PUT", "system PUT"]);
+}
+
+#[test]
+fn aks_is_sent_one_source_of_outbound_addresses() {
+    use poolsmith_core::aks::managed_cluster::update_body;
+    let (managed, id) = (
+        json!({ "managedOutboundIPs": { "count": 1 } }),
+        "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/publicIPAddresses/a",
+    );
+    let own = json!({ "outboundIPs": { "publicIPs": [{ "id": id }] } });
+    for (before, asked, after) in
+        [(&managed, own.clone(), &own), (&own, json!({ "outboundIPs": { "publicIPs": null } }), &managed)]
+    {
+        let live = example("aks").edited(&[Edit::set("networkProfile.loadBalancerProfile", before.clone())]);
+        let plan = update(&live, &format!("{{networkProfile: {{loadBalancerProfile: {asked}}}}}"));
+        let sent = update_body(&(live.kind.api_body)(&live).0, &plan.steps[0]);
+        assert_eq!(&sent["properties"]["networkProfile"]["loadBalancerProfile"], after);
+    }
+}
+
+#[test]
+fn an_empty_list_turns_gkes_logs_off() {
+    let live = with(&example("gke"), "{loggingConfig.componentConfig.enableComponents: [SYSTEM_COMPONENTS]}");
+    let plan = update(&live, "{loggingConfig: {componentConfig: {enableComponents: []}}}");
+    assert_eq!(
+        plan.steps[0].body["update"]["desiredLoggingConfig"],
+        json!({ "componentConfig": { "enableComponents": [] } })
+    );
+    let terraform = crate::support::export(&plan.effective, poolsmith_core::format::Format::Terraform).text;
+    assert_eq!(
+        crate::support::import_whole(&terraform).values["loggingConfig"],
+        plan.effective.values["loggingConfig"]
+    );
+}

@@ -54,6 +54,15 @@ impl Cluster {
         }
     }
 
+    /// The cluster's new zones overwrite every pool's.
+    pub fn move_pools(&mut self) {
+        for pool in &mut self.pools {
+            let nodes = pool.sizes.values().copied().max().unwrap_or_default();
+            pool.resource["locations"] = self.resource["locations"].clone();
+            pool.sizes = pool.zones().map(|zone| (zone.to_owned(), nodes)).collect();
+        }
+    }
+
     pub fn show(&self, origin: &str) -> Value {
         let mut shown = self.resource.clone();
         shown["selfLink"] = self.link(origin, PROJECT).into();

@@ -7,7 +7,8 @@ use crate::json::{drop_nulls, fill_absent};
 use serde_json::{Value, json};
 
 /// The `desired` fields that are not the cluster's field of the same name.
-const ELSEWHERE: [(&str, &[&str]); 4] = [
+const ELSEWHERE: [(&str, &[&str]); 5] = [
+    ("desiredL4ilbSubsettingConfig", &["networkConfig", "enableL4ilbSubsetting"]),
     ("desiredMasterVersion", &["currentMasterVersion"]),
     ("desiredClusterAutoscaling", &["autoscaling"]),
     ("desiredIntraNodeVisibilityConfig", &["networkConfig", "enableIntraNodeVisibility"]),
@@ -112,7 +113,9 @@ impl Gke {
             };
             match (field.as_str(), &update[field]) {
                 ("desiredMasterVersion", version) => *place = exact_version(text(version))?.into(),
-                ("desiredIntraNodeVisibilityConfig", config) => *place = config["enabled"].clone(),
+                ("desiredIntraNodeVisibilityConfig" | "desiredL4ilbSubsettingConfig", config) => {
+                    *place = config["enabled"].clone()
+                }
                 ("desiredAddonsConfig", Value::Object(given)) => {
                     given.iter().for_each(|(key, it)| place[key] = it.clone())
                 }

@@ -128,8 +128,12 @@ impl Gke {
                     }
                     (Some(_), _) => resource["status"] = "RUNNING".into(),
                     (None, Some(result)) => {
+                        let has_moved = resource["locations"] != result["locations"];
                         *resource = result;
                         resource["status"] = "RUNNING".into();
+                        if has_moved {
+                            self.clusters[at].move_pools();
+                        }
                     }
                     (None, None) => drop(self.clusters.remove(at)),
                 }

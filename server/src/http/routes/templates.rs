@@ -37,7 +37,7 @@ async fn publish_template(
     app.config.team(&template.team).ok_or(Error::NotFound("team"))?;
     template.name = checked_text("A template's name", &template.name, 1..=60)?;
     template.description = checked_text("Its description", &template.description, 0..=500)?;
-    template.document.edit(&[Edit::remove("name"), Edit::remove("target")]);
+    template.document = template.document.without_literal_secrets().edited(&["name", "target"].map(Edit::remove));
     template.policy().validate().map_err(Error::Invalid)?;
     if let Some(open) =
         template.locked.iter().find(|path| path.get(&template.document.values).is_some_and(Unresolved::within))

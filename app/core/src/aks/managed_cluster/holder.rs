@@ -14,6 +14,10 @@ use serde_json::json;
 pub struct Pools;
 
 impl Holder for Pools {
+    fn is_essential(&self, pool: &Document) -> bool {
+        pool.view().known(&MODE) == Some("System")
+    }
+
     fn context(&self, cluster: &Subject) -> Context {
         let mut settings = json!({ POOLS.path: cluster.live().and_then(|live| live.raw(&POOLS)) });
         let told = [

@@ -89,6 +89,20 @@ pub fn update_body(resource: &Value, step: &Step) -> Value {
             None => drop(path.remove(&mut spec)),
         }
     }
+    if step.paths.iter().any(|path| path.starts_with(&"networkProfile".into())) {
+        keep_one_way_out(&mut spec);
+    }
     drop_nulls(&mut spec);
     api::nested(spec)
+}
+
+/// AKS takes one source of outbound addresses, and refuses another beside it, even an empty one.
+fn keep_one_way_out(spec: &mut Value) {
+    for source in [&MANAGED_IPS.field, &OWN_IPS.field, &OWN_PREFIXES.field, &NAT_IPS.field] {
+        let (cluster, mut path) = (View::new(spec), Path::from(source));
+        match cluster.effective_value(source).filter(|_| cluster.applies(source)) {
+            Some(value) => path.set(spec, value),
+            None => drop(path.0.pop().and_then(|_| path.remove(spec))),
+        }
+    }
 }

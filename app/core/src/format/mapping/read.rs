@@ -78,6 +78,11 @@ impl Reading {
                     self.set(path.index(index), Map::new(), name.index(index));
                     self.map_fields(tool, Some(field.path), &name.index(index), &path.index(index));
                 }),
+                None if field.may_be_empty
+                    && self.get(&name).is_some_and(|list| list.as_array().is_some_and(Vec::is_empty)) =>
+                {
+                    self.set(path, Value::Array(Vec::new()), name);
+                }
                 None => self.copy(&name, path),
             }
         }

@@ -86,6 +86,13 @@ fn as_settings(reply: &mut Value) {
     if View::new(reply).known(&ALIASES) != Some(true) {
         Path::from(&ROUTES).set(reply, true.into());
     }
+    for (components, service) in [(&LOGS, &LOGGING_SERVICE), (&METRICS, &MONITORING_SERVICE)] {
+        let is_left_out =
+            components.path.rsplit_once('.').is_some_and(|(list, _)| Path::from(list).get(reply) == Some(&json!({})));
+        if is_left_out || View::new(reply).known(service) == Some("none") {
+            Path::from(components).set(reply, json!([]));
+        }
+    }
     let cluster = View::new(reply);
     let repeated = [
         Some(&INITIAL_COUNT.field),

@@ -2,7 +2,7 @@
 
 use super::fields::*;
 use super::spelling::default_pool;
-use crate::document::{Document, Path};
+use crate::document::{Document, Edit, Path};
 use crate::estimate::Range;
 use crate::field::{Field, Key, Text};
 use crate::gke::cluster::items;
@@ -16,6 +16,12 @@ use serde_json::{Value, json};
 pub struct Pools;
 
 impl Holder for Pools {
+    fn edits_to_pools(&self, before: &Document, after: &Document) -> Vec<Edit> {
+        let is_new = |zones: &&Value| before.view().given_value(&ZONES).is_none_or(|old| !ZONES.same_value(old, zones));
+        let moved = after.view().given_value(&ZONES).filter(|zones| zones.is_array()).filter(is_new);
+        Vec::from_iter(moved.map(|zones| Edit::set(&crate::gke::fields::ZONES, zones.clone())))
+    }
+
     fn members(&self, cluster: &Document) -> Vec<Member> {
         let view = cluster.view();
         if is_autopilot(&view) {

@@ -26,6 +26,17 @@ const EARLY: &[(&str, &str, &str)] = &[
     ("workloadIdentityConfig", UPDATE, "update.desiredWorkloadIdentityConfig"),
     ("legacyAbac.enabled", "POST :setLegacyAbac", "enabled"),
     ("autoscaling", UPDATE, "update.desiredClusterAutoscaling"),
+    ("enableK8sBetaApis", UPDATE, "update.desiredK8sBetaApis"),
+    ("gkeAutoUpgradeConfig", UPDATE, "update.gkeAutoUpgradeConfig"),
+    ("networkConfig.enableL4ilbSubsetting", UPDATE, "update.desiredL4ilbSubsettingConfig.enabled"),
+    ("nodePoolAutoConfig.linuxNodeConfig", UPDATE, "update.desiredNodePoolAutoConfigLinuxNodeConfig"),
+    ("nodePoolAutoConfig.networkTags", UPDATE, "update.desiredNodePoolAutoConfigNetworkTags"),
+    ("nodePoolAutoConfig.nodeKubeletConfig", UPDATE, "update.desiredNodePoolAutoConfigKubeletConfig"),
+    ("nodePoolAutoConfig.resourceManagerTags", UPDATE, "update.desiredNodePoolAutoConfigResourceManagerTags"),
+    ("nodePoolDefaults.nodeConfigDefaults.containerdConfig", UPDATE, "update.desiredContainerdConfig"),
+    ("nodePoolDefaults.nodeConfigDefaults.gcfsConfig", UPDATE, "update.desiredGcfsConfig"),
+    ("nodePoolDefaults.nodeConfigDefaults.loggingConfig", UPDATE, "update.desiredNodePoolLoggingConfig"),
+    ("nodePoolDefaults.nodeConfigDefaults.nodeKubeletConfig", UPDATE, "update.desiredNodeKubeletConfig"),
 ];
 const LATE: &[(&str, &str, &str)] = &[
     (POLICY_ADD_ON, UPDATE, "update.desiredAddonsConfig.networkPolicyConfig"),

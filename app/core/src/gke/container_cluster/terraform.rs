@@ -101,7 +101,8 @@ fn write_nodes(out: &mut Writing) {
     if cluster.known(&CONFIDENTIAL) == Some(true) && !out.has("node_config") {
         out.set("node_config.machine_type", first.effective_value(&MACHINE_TYPE), &NODE_CONFIG);
     }
-    out.set_code("lifecycle.ignore_changes", "[initial_node_count, node_config]");
+    // After an import the flag would count as switched on, and the provider would delete a running default pool.
+    out.set_code("lifecycle.ignore_changes", "[initial_node_count, node_config, remove_default_node_pool]");
 }
 
 /// Both tools have the opposite of the API's switch.

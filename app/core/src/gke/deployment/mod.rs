@@ -9,7 +9,7 @@ mod rules;
 mod steps;
 
 pub use config::{live_deployment, plain_config, read_config, template_names};
-pub use resources::{beyond_gke, resource_name, resource_type, unsayable};
+pub use resources::{beyond_gke, deleted, resource_name, resource_type, unsayable};
 pub use steps::{COMMIT, PREVIEW};
 
 use crate::document::Edit;

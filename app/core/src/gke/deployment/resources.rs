@@ -58,6 +58,16 @@ pub fn unsayable(document: &Document) -> Vec<crate::format::Loss> {
     lost
 }
 
+/// The resources of `live` that go, when it is deleted whole or else becomes `after`.
+pub fn deleted<'a>(live: &'a Document, after: &Document, is_whole: bool) -> Vec<&'a str> {
+    fn names(deployment: &Document) -> Vec<&str> {
+        deployment.view().items_of(&RESOURCES).iter().filter_map(|it| it.known(&RESOURCE_NAME)).collect()
+    }
+    let (kept, mut going) = (if is_whole { Vec::new() } else { names(after) }, names(live));
+    going.retain(|name| after.view().known(&DELETE_POLICY) != Some("ABANDON") && !kept.contains(name));
+    going
+}
+
 /// The kind of a resource, and the property that holds its settings.
 fn kind_of(resource: &View) -> Option<(&'static Kind, &'static str)> {
     let name = resource.known(&RESOURCE_TYPE)?;

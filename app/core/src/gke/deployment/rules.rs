@@ -3,11 +3,12 @@
 use super::config::name_of;
 use super::fields::*;
 use super::{END_OF_SUPPORT, template_names};
-use crate::document::Edit;
+use crate::document::{Edit, Path};
 use crate::gke::names::{is_resource_name, to_resource_name};
 use crate::rule::{Examples, Findings, Rule, Severity, Skip, Subject};
 use crate::text::quoted;
 use crate::whole;
+use serde_json::Value;
 
 const DEPRECATION: &str = "https://docs.cloud.google.com/deployment-manager/docs/deprecations";
 const SYNTAX: &str = "https://cloud.google.com/deployment-manager/docs/configuration/syntax-reference";
@@ -52,6 +53,22 @@ pub static RULES: &[Rule] = &[
                 imports: [{name: cluster.jinja, content: 'resources: []'}]}",
         ),
         check: malformed_config,
+    },
+    Rule {
+        id: "gke/config-value-sent-as-text",
+        severity: Severity::Warning,
+        explanation: "Older YAML reads yes, True and 0644 as a flag or a number. Here they are text, and are sent in quotes.",
+        source: "https://yaml.org/type/bool.html",
+        examples: Examples::new(
+            "{config: {resources: [{name: a, type: storage.v1.bucket, properties: {versioning: {enabled: yes}}}]}}",
+            "{config: {resources: [{name: a, type: storage.v1.bucket, properties: {versioning: {enabled: true}}}]}}",
+        ),
+        check: |deployment, out| {
+            for resource in deployment.items_of(&RESOURCES) {
+                resource.raw(&PROPERTIES).into_iter().for_each(|it| older_yaml(it, &resource.path(&PROPERTIES), out));
+            }
+            Ok(())
+        },
     },
     Rule {
         id: "gke/deployment-updates-gke",
@@ -128,4 +145,27 @@ fn malformed_config(deployment: &Subject, out: &mut Findings) -> Result<(), Skip
         }
     }
     Ok(())
+}
+
+fn older_yaml(value: &Value, at: &Path, out: &mut Findings) {
+    let text = match value {
+        Value::Object(entries) => return entries.iter().for_each(|(key, inner)| older_yaml(inner, &at.key(key), out)),
+        Value::Array(items) => {
+            return items.iter().enumerate().for_each(|(n, item)| older_yaml(item, &at.index(n), out));
+        }
+        other => other.as_str().unwrap_or_default(),
+    };
+    let meant: Option<Value> = match text {
+        "yes" | "Yes" | "on" | "On" | "True" | "TRUE" => Some(true.into()),
+        "no" | "No" | "off" | "Off" | "False" | "FALSE" => Some(false.into()),
+        _ => text.strip_prefix('0').and_then(|octal| u32::from_str_radix(octal, 8).ok()).map(Value::from),
+    };
+    if let Some(meant) = meant {
+        out.add(
+            at,
+            format!("{} is sent as text.", quoted(text)),
+            "Without quotes, Deployment Manager would read it otherwise.",
+        )
+        .fix(format!("Use {meant}"), [Edit::set(at, meant)]);
+    }
 }

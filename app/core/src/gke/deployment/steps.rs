@@ -27,10 +27,12 @@ impl Planner for Steps {
             Work::Create(_) => {
                 vec![step(Action::Create, format!("Create the deployment; its resources are {adds}"), "POST")]
             }
-            Work::Update { changes, .. } => {
+            Work::Update { before, changes, .. } => {
                 let preview =
                     "Preview the update. That writes a preview to the deployment, which is cancelled if anything fails";
-                let commit = format!("Commit the preview; new resources are {adds}, and dropped ones {drops}");
+                let going = Some(super::deleted(before, deployment, false)).filter(|names| !names.is_empty());
+                let going = going.map(|names| format!(": {}", names.join(", "))).unwrap_or_default();
+                let commit = format!("Commit the preview; new resources are {adds}, and dropped ones {drops}{going}");
                 vec![
                     step(Action::Update, preview.to_owned(), PREVIEW),
                     step(Action::Update, commit, COMMIT).making(*changes),

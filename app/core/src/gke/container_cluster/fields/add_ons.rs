@@ -10,7 +10,7 @@ pub const CLOUD_MONITORING: &str = "monitoring.googleapis.com/kubernetes";
 section! {
     OBSERVING, FormStep::AddOns, "Logs and metrics";
     LOGS: TextList = Key::new("loggingConfig.componentConfig.enableComponents", "Logs", "What goes to Cloud Logging.")
-        .soft().cloud_chosen("the system's and the workloads'")
+        .soft().may_be_empty().cloud_chosen("the system's and the workloads'")
         .choices(&[
             ("SYSTEM_COMPONENTS", "System"),
             ("WORKLOADS", "Workloads"),
@@ -21,8 +21,8 @@ section! {
         .impact(InPlace).terraform("logging_config.enable_components").no_ansible();
     METRICS: TextList = Key::new("monitoringConfig.componentConfig.enableComponents", "Metrics",
         "What goes to Cloud Monitoring, such as SYSTEM_COMPONENTS, POD or KUBELET.")
-        .advanced().cloud_chosen("the system's, and those of Kubernetes objects").impact(InPlace)
-        .terraform("monitoring_config.enable_components").no_ansible();
+        .advanced().may_be_empty().cloud_chosen("the system's, and those of Kubernetes objects")
+        .impact(InPlace).terraform("monitoring_config.enable_components").no_ansible();
     PROMETHEUS: Bool = Key::new("monitoringConfig.managedPrometheusConfig.enabled", "Managed Prometheus",
         "Collects the metrics of workloads.")
         .cloud_chosen("on").impact(InPlace).terraform("monitoring_config.managed_prometheus.enabled").no_ansible();

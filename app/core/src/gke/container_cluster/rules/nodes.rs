@@ -11,7 +11,34 @@ use crate::rule::{Examples, Findings, Rule, Severity, Skip, Subject, Version};
 use crate::text::{listed, quoted};
 use serde_json::json;
 
+/// The parts outside the form that no update has a field for.
+const SET_ONCE: &str = "alphaClusterFeatureGates enableKubernetesAlpha scheduleUpgradeConfig \
+    networkConfig.dataplaneV2Config ipAllocationPolicy.createSubnetwork ipAllocationPolicy.ipv6AccessType \
+    ipAllocationPolicy.nodeIpv4CidrBlock ipAllocationPolicy.podCidrOverprovisionConfig ipAllocationPolicy.subnetworkName";
+
 pub static RULES: &[Rule] = &[
+    Rule {
+        id: "gke/no-call-to-update",
+        severity: Severity::Error,
+        explanation: "Some settings are taken only when a cluster is created.",
+        source: CLUSTER_API,
+        examples: Examples::new("{enableKubernetesAlpha: true}", "{enableKubernetesAlpha: false}").live("{name: work}"),
+        check: |cluster, out| {
+            let Some(live) = cluster.facts.live else { return Ok(()) };
+            for path in SET_ONCE.split_whitespace().map(Path::from) {
+                let [was, is] =
+                    [live, cluster.document].map(|it| path.get(&it.values).filter(|value| **value != false));
+                if is.is_some() && was != is {
+                    out.add(
+                        &path,
+                        format!("GKE cannot change {path} on a live cluster."),
+                        "It would take a new cluster.",
+                    );
+                }
+            }
+            Ok(())
+        },
+    },
     Rule {
         id: "gke/missing-nodes",
         severity: Severity::Error,

@@ -22,7 +22,9 @@ pub static RULES: &[Rule] = &[
             let is_asked =
                 |field: &Field| cluster.live().is_none_or(|live| live.given_value(field) != cluster.given_value(field));
             for (components, service) in [(&LOGS, &LOGGING_SERVICE), (&METRICS, &MONITORING_SERVICE)] {
-                if is_asked(components) && is_asked(service) {
+                let are_both_off = cluster.known(components).is_some_and(|all| all.is_empty())
+                    && cluster.known(service) == Some("none");
+                if is_asked(components) && is_asked(service) && !are_both_off {
                     out.exclusive(cluster, &[components, service]);
                 }
             }
@@ -37,8 +39,9 @@ pub static RULES: &[Rule] = &[
         examples: Examples::new("{loggingConfig: {componentConfig: {enableComponents: [WORKLOADS]}}}", "{}"),
         check: |cluster, out| {
             for key in [&LOGS, &METRICS] {
-                if let Some(components) =
-                    cluster.get(key)?.filter(|components| !components.contains(&"SYSTEM_COMPONENTS"))
+                if let Some(components) = cluster
+                    .get(key)?
+                    .filter(|components| !components.is_empty() && !components.contains(&"SYSTEM_COMPONENTS"))
                 {
                     out.add(key, format!("{} must include the system's.", key.label), "")
                         .fix("Add them", [Edit::set(Path::from(key).index(components.len()), "SYSTEM_COMPONENTS")]);
