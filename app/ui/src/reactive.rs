@@ -20,11 +20,27 @@ impl<T: PartialEq + Send + Sync + 'static> Derived<T> {
         };
         Self(memo(Box::new(erased)), PhantomData)
     }
+
+    /// The same value, a moment later. Leptos visits all that depends on a memo whenever a source may have changed;
+    /// what depends on this one is left alone until the value has.
+    #[must_use]
+    pub fn shielded(self) -> Self {
+        Self(shielded(self.0), PhantomData)
+    }
 }
 
 #[inline(never)]
 fn memo(compute: Compute) -> Memo<Erased> {
     Memo::new_with_compare(compute, |old, new| old.zip(new).is_none_or(|(old, new)| !Arc::ptr_eq(old, new)))
+}
+
+fn shielded(source: Memo<Erased>) -> Memo<Erased> {
+    let copy = RwSignal::new(source.get_untracked());
+    effect(move || {
+        let value = source.get();
+        copy.maybe_update(|copy| !Arc::ptr_eq(&std::mem::replace(copy, value), copy));
+    });
+    memo(Box::new(move |_| copy.get()))
 }
 
 #[inline(never)]

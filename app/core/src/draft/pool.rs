@@ -157,6 +157,10 @@ impl PoolDraft {
             |path: &Path| path.get(&self.document.values).is_none() && overruled.iter().all(|it| it.path != *path);
         self.preset_edits.retain(|edit| chosen || is_free(&edit.path));
         self.document.edit(&self.preset_edits);
+        // A later edit may have changed what an earlier one set.
+        for edit in &mut self.preset_edits {
+            edit.value = edit.path.get(&self.document.values).cloned().unwrap_or_default();
+        }
         self.preset_edits.extend(overruled);
         (self.preset, self.preset_pending) = (Some(preset.id.to_owned()), false);
     }

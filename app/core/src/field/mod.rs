@@ -80,12 +80,12 @@ pub struct Held {
 impl Field {
     /// The path from the object that holds the field: the document, or an item of a list.
     pub fn relative_path(&self) -> &'static str {
-        self.path.rsplit("[].").next().unwrap_or(self.path)
+        self.list_path().and_then(|list| self.path.get(list.len() + "[].".len()..)).unwrap_or(self.path)
     }
 
     /// The path of the list whose items have this field.
     pub fn list_path(&self) -> Option<&'static str> {
-        self.path.rsplit_once("[].").map(|(list, _)| list)
+        self.path.get(..self.path.bytes().rposition(|byte| byte == b'[')?)
     }
 
     /// `name`, `target.*` and `options.*` are not part of the spec.

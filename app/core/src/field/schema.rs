@@ -86,7 +86,16 @@ impl Schema {
     /// The field of the document whose control shows a path; for an object, its first field.
     pub fn control_for(&self, path: &Path) -> Option<&'static Field> {
         let inside = || self.fields_in(None).find(|field| Path::from(*field).starts_with(path));
-        self.fields_along(path).first().copied().or_else(inside)
+        let (mut node, mut keys) = (&self.root, path.0.iter());
+        while let Some(child) =
+            keys.next().and_then(|key| if let Segment::Key(key) = key { node.child(key) } else { Some(node) })
+        {
+            if child.field.is_some() {
+                return child.field;
+            }
+            node = child;
+        }
+        inside()
     }
 
     pub fn section_of(&self, field: &Field) -> Option<&'static Section> {

@@ -40,8 +40,12 @@ impl<'a> View<'a> {
 
     /// The value as stored. Under an unresolved object, that object.
     pub fn raw(&self, field: &Field) -> Option<&'a Value> {
-        let mut value = self.holder;
-        for key in field.relative_path().split('.') {
+        let (mut value, mut rest) = (self.holder, Some(field.relative_path()));
+        // Each keystroke reads thousands of fields, and in WASM this is much quicker than `split`.
+        while let Some(path) = rest {
+            let end = path.bytes().position(|byte| byte == b'.').unwrap_or(path.len());
+            let key = path.get(..end)?;
+            rest = path.get(end + 1..);
             value = match value.get(key) {
                 Some(inner) => inner,
                 None => return Unresolved::of(value).map(|_| value),

@@ -54,3 +54,14 @@ fn a_preset_follows_the_name_but_does_not_bring_back_what_was_removed() {
     let values = &draft.pool.document.values;
     assert_eq!((&values["dnsPrefix"], &values["disableLocalAccounts"]), (&"shop".into(), &Value::Null));
 }
+
+#[test]
+fn following_the_cluster_again_changes_nothing() {
+    for cluster in crate::examples() {
+        let (mut draft, facts) = (Draft::starting(cluster.kind, None), facts(cluster.kind, &Value::Null));
+        draft.refresh_presets_inside(&facts);
+        let first = draft.submission().document;
+        draft.refresh_presets_inside(&facts);
+        assert_eq!(draft.submission().document, first);
+    }
+}

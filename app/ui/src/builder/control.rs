@@ -21,6 +21,7 @@ pub fn control(builder: Builder, field: &'static Field) -> AnyView {
             .cloned()
             .collect::<Vec<_>>()
     });
+    let findings = findings.shielded();
     let cards = live(move || each(findings.get(), |finding| fixable(builder, &finding, Vec::new())).into_any());
     view! {
         {field_box(builder, field, field.into())}

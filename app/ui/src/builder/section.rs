@@ -16,11 +16,9 @@ enum Showing {
     Always,
 }
 
-fn showing(builder: Builder, field: &'static Field) -> Showing {
-    let (draft, schema) = (builder.draft.read(), builder.kind.get().schema());
+fn showing(builder: Builder, field: &'static Field, has_finding: bool) -> Showing {
+    let draft = builder.draft.read();
     let (view, pool) = (draft.pool.document.view(), &draft.pool);
-    let has_finding =
-        builder.plan.read().report.findings.iter().any(|finding| schema.control_for(&finding.path) == Some(field));
     // A live cluster supplies its own target, and the facts that the options stand in for.
     let is_given = |place: &Cluster| place.target.get(field.path.trim_start_matches("target.")).is_some();
     let supplied = match pool.document.kind.holder {
@@ -44,16 +42,21 @@ fn showing(builder: Builder, field: &'static Field) -> Showing {
 }
 
 pub fn section(builder: Builder, section: &'static Section) -> AnyView {
-    let fields = section.fields.iter().copied().filter(|field| field.list_path().is_none());
-    let fields = StoredValue::new(
-        fields.map(|field| (field, Derived::new(move |_| showing(builder, field)))).collect::<Vec<_>>(),
-    );
-    let count =
-        move |wanted: Showing| fields.read_value().iter().filter(|(_, showing)| showing.get() == wanted).count();
+    let fields = move || section.fields.iter().copied().filter(|field| field.list_path().is_none());
+    let shown = Derived::new(move |_| {
+        let (plan, schema) = (builder.plan.read(), builder.kind.get().schema());
+        let faulty: Vec<_> =
+            plan.report.findings.iter().filter_map(|finding| schema.control_for(&finding.path)).collect();
+        fields().map(|field| showing(builder, field, faulty.contains(&field))).collect::<Vec<_>>()
+    });
+    let shown = shown.shielded();
+    let count = move |wanted: Showing| shown.read().iter().filter(|showing| **showing == wanted).count();
     let (expanded, more) = (RwSignal::new(false), Derived::new(move |_| count(Showing::OnRequest)));
-    let field = move |(field, showing): (&'static Field, Derived<Showing>)| {
+    let field = move |(index, field): (usize, &'static Field)| {
         when(
-            move || showing.get() == Showing::Always || (showing.get() == Showing::OnRequest && expanded.get()),
+            move || {
+                shown.read()[index] == Showing::Always || (shown.read()[index] == Showing::OnRequest && expanded.get())
+            },
             move || control(builder, field),
         )
     };
@@ -73,11 +76,11 @@ pub fn section(builder: Builder, section: &'static Section) -> AnyView {
         .into_any()
     };
     when(
-        move || count(Showing::Never) < fields.read_value().len(),
+        move || count(Showing::Never) < fields().count(),
         move || {
             // Neighbouring boxes share a row, and their findings go under the whole of it.
-            let all = fields.get_value();
-            let runs = all.chunk_by(|(a, _), (b, _)| is_a_plain_box(a) && is_a_plain_box(b));
+            let all: Vec<_> = fields().enumerate().collect();
+            let runs = all.chunk_by(|(_, a), (_, b)| is_a_plain_box(a) && is_a_plain_box(b));
             view! {
                 <section class="card section">
                     <h2 class:unseen=is_named_by_field>{section.title}</h2>

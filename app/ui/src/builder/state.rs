@@ -71,7 +71,7 @@ impl Builder {
             draft.with(|draft| draft.cluster.as_ref().filter(|_| site.is_signed_in()).map(route)).unwrap_or_default()
         });
         let facts = Derived::new(move |_| cluster.value::<ClusterFacts>());
-        let template = Derived::new(move |_| draft.read().template.clone());
+        let template = Derived::new(move |_| draft.read().template.clone()).shielded();
         let team = Derived::new(move |_| {
             let reaches = |team: &Team| {
                 facts.with(|facts| facts.as_ref().is_some_and(|facts| facts.cluster.teams.contains(&team.name)))
@@ -82,7 +82,8 @@ impl Builder {
             let may_propose = || teams.iter().find(|team| team.role >= Role::Requester);
             teams.iter().find(|team| team.name == wanted).or_else(may_propose).or(teams.first()).cloned()
         });
-        let revised = Derived::new(move |_| draft.with(|draft| draft.revises.map(|_| draft.policies.clone())));
+        let revised =
+            Derived::new(move |_| draft.with(|draft| draft.revises.map(|_| draft.policies.clone()))).shielded();
         let own_policies = move || {
             team.get().and_then(|team| team.policy).into_iter().chain(template.get().map(|it| it.policy())).collect()
         };

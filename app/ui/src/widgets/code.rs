@@ -10,23 +10,37 @@ use poolsmith_core::format::{Export, Loss};
 use poolsmith_core::text::join;
 use similar::algorithms::{Capture, Replace, myers};
 
+type Line = (String, Option<&'static Field>);
+
 /// Only the lines that change are drawn again. Those of `focused` are marked, and scrolled into view.
 pub fn code(label: &'static str, export: Derived<Export>, focused: Signal<Option<&'static Field>>) -> AnyView {
-    let lines = Derived::new(move |_| {
-        export.with(|it| it.text.lines().map(str::to_owned).zip(it.fields.iter().copied()).collect::<Vec<_>>())
-    });
+    let (lines, count) = (StoredValue::new(Vec::<ArcRwSignal<Line>>::new()), RwSignal::new(0));
+    let follow = move || {
+        let (export, mut lines) = (export.read(), lines.write_value());
+        let (texts, length) = (export.text.lines().zip(export.fields.iter().copied()), export.fields.len());
+        for (index, (text, field)) in texts.enumerate() {
+            match lines.get(index) {
+                Some(line) if line.with_untracked(|line| line.0 == text && line.1 == field) => {}
+                Some(line) => line.set((text.to_owned(), field)),
+                None => lines.push(ArcRwSignal::new((text.to_owned(), field))),
+            }
+        }
+        count.maybe_update(|count| std::mem::replace(count, length) != length);
+    };
+    untrack(follow);
+    effect(follow);
     let is_focused = move |field: Option<&'static Field>| {
         field.zip(focused.get()).is_some_and(|(field, focused)| {
             field.path.strip_prefix(focused.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
         })
     };
     let line = move |index: usize| {
-        let line = Derived::new(move |_| lines.with(|lines| lines.get(index).cloned().unwrap_or_default()));
+        let line = RwSignal::from(lines.read_value().get(index).cloned().unwrap_or_default());
         view! { <div class:marked=move || is_focused(line.read().1)>{move || coloured(&line.read().0)}</div> }
             .into_any()
     };
     effect(move || focused.with(|_| request_animation_frame(|| _ = scroll_to_mark())));
-    let lines = repeat(Derived::new(move |_| lines.read().len()), line);
+    let lines = repeat(Derived::new(move |_| count.get()), line);
     view! { <div class="code" tabindex="0" role="group" aria-label=label>{lines}</div> }.into_any()
 }
 

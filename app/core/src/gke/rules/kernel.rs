@@ -7,6 +7,7 @@ use crate::gke::shape::Shape;
 use crate::gke::{cluster, estimate, family};
 use crate::rule::{Examples, Findings, Rule, Severity, Skip, Subject};
 use crate::text::{grouped, nearest, quoted};
+use std::sync::LazyLock;
 
 const SYSCTL_TABLE: &str = include_str!("sysctls.txt");
 
@@ -200,5 +201,8 @@ fn swap_placement(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
 
 /// Each allowed parameter, with what it takes.
 fn allowed() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SYSCTL_TABLE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
+    static ALLOWED: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        SYSCTL_TABLE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' ')).collect()
+    });
+    ALLOWED.iter().copied()
 }

@@ -43,7 +43,13 @@ fn loaded(slot: Slot) -> AnyView {
         let inputs = builder.kind.get().advisor.machine_inputs().iter();
         builder.plan.with(|plan| inputs.map(|field| plan.effective.view().raw(field).cloned()).collect::<Vec<_>>())
     });
-    let machines = Derived::new(move |_| inputs.with(|_| builder.with_subject(|pool| options(slot, pool))));
+    let machines = Derived::new(move |_| inputs.with(|_| builder.with_subject(|pool| options(slot, pool)))).shielded();
+    // The machine that is chosen, and that of the live pool.
+    let marked = Derived::new(move |_| {
+        let live = builder.draft.read().pool.live.as_ref().and_then(|live| live.view().effective_value(slot.field));
+        [slot.effective(), live.unwrap_or_default()].map(|name| shown(&name))
+    });
+    let marked = marked.shielded();
     let [name, vcpus, memory, gpus, price, architecture] = [(); 6].map(|()| RwSignal::new(String::new()));
     let (order, limit) = (RwSignal::new((MachineOrder::Price, false)), RwSignal::new(ROWS_AT_A_TIME));
     // The chosen machine heads the list, but rows must not move under the arrow keys.
@@ -85,6 +91,7 @@ fn loaded(slot: Slot) -> AnyView {
     let row = move |index: usize| {
         row(
             slot,
+            marked,
             Derived::new(move |_| {
                 matching.read().get(index).and_then(|at| machines.read().get(*at).cloned()).unwrap_or_default()
             }),
@@ -124,14 +131,9 @@ fn loaded(slot: Slot) -> AnyView {
     .into_any()
 }
 
-fn row(slot: Slot, machine: Derived<MachineOption>) -> AnyView {
-    let is = move |value: Option<serde_json::Value>| {
-        value.is_some_and(|value| shown(&value).eq_ignore_ascii_case(&machine.read().name))
-    };
-    let chosen = Derived::new(move |_| is(Some(slot.effective())));
-    let is_live = move || {
-        is(slot.builder.draft.read().pool.live.as_ref().and_then(|live| live.view().effective_value(slot.field)))
-    };
+fn row(slot: Slot, marked: Derived<[String; 2]>, machine: Derived<MachineOption>) -> AnyView {
+    let is = move |which: usize| marked.read()[which].eq_ignore_ascii_case(&machine.read().name);
+    let (chosen, is_live) = (Derived::new(move |_| is(0)), move || is(1));
     let cell = move |text: fn(&MachineOption) -> String| view! { <td>{move || text(&machine.read())}</td> }.into_any();
     view! {
         <tr class:chosen=move || chosen.get() class:muted=move || machine.read().unavailable.is_some()>
