@@ -5,7 +5,7 @@ import { become, binary, box, button, cluster, exported, step, test } from "./su
 const KEYSTROKES = 200;
 const BOXES = { AKS: "Most nodes", GKE: /^Most nodes per zone$/, OKE: "Nodes" };
 
-/** A pool with a value in every field outside lists, and fifty entries in each map. */
+/** Gives a pool a value in every field outside lists, and fifty entries in each map. */
 function largest(document) {
   const { fields } = JSON.parse(execFileSync(binary, ["fields", document.kind, "--format", "json"]));
   const entries = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`key${n}`, `value${n}`]));
@@ -18,13 +18,14 @@ function largest(document) {
     const sample = type === "text" ? choices[0] : samples[type];
     holder[keys.at(-1)] = type === "a map of text" ? sample : (holder[keys.at(-1)] ?? sample);
   }
-  return document;
 }
 
 const percentile = (sorted, share) => sorted[Math.ceil(sorted.length * share) - 1].toFixed(1);
 
-for (const [cloud, label] of Object.entries(BOXES)) {
-  test(`${cloud}: keystroke to findings, estimates and export`, async ({ page }) => {
+const CASES = Object.entries(BOXES).flatMap((entry) => ["usual", "largest"].map((size) => [...entry, size]));
+
+for (const [cloud, label, size] of CASES) {
+  test(`${cloud}, ${size}: keystroke to findings, estimates and export`, async ({ page }) => {
     await become(page, "Requester");
     await button(await cluster(page, cloud), /^Copy /)
       .first()
@@ -32,7 +33,8 @@ for (const [cloud, label] of Object.entries(BOXES)) {
     await expect(exported(page)).toContainText("resource");
     const key = `poolsmith.draft.${page.url().split("/").at(-1)}`;
     const draft = JSON.parse(await page.evaluate((key) => localStorage.getItem(key), key));
-    draft.pool.document = largest({ ...draft.pool.document, name: "large" });
+    draft.pool.document.name = "large";
+    if (size === "largest") largest(draft.pool.document);
     await page.evaluate((text) => localStorage.setItem("poolsmith.draft.large", text), JSON.stringify(draft));
     await page.goto("/#/build/large");
     await step(page, "Machines");
@@ -64,7 +66,7 @@ for (const [cloud, label] of Object.entries(BOXES)) {
     const times = (await page.evaluate(() => window.times)).sort((a, b) => a - b);
     const lines = await exported(page).locator("> div").count();
     console.log(
-      `${cloud}: median ${percentile(times, 0.5)} ms, p95 ${percentile(times, 0.95)} ms; ${lines} exported lines`,
+      `${cloud}, ${size}: median ${percentile(times, 0.5)} ms, p95 ${percentile(times, 0.95)} ms; ${lines} exported lines`,
     );
   });
 }

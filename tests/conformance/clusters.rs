@@ -26,9 +26,12 @@ fn files(folder: &str, prefix: &str) -> Vec<(String, Value)> {
 /// The clusters that a cloud was recorded to accept.
 fn accepted(cloud: &str) -> Vec<(String, Document)> {
     let document = |(name, file): (String, Value)| {
-        let mut body = file["body"].clone();
-        body[if cloud == "aks" { "name" } else { "parent" }] =
-            if cloud == "aks" { "recorded" } else { "projects/example-project/locations/us-central1-a" }.into();
+        let (request, key, place) = match cloud {
+            "aks" => ("requestStableFieldsOnly", "name", "recorded"),
+            _ => ("body", "parent", file["url"].as_str().unwrap().split("/v1beta1/").last().unwrap()),
+        };
+        let mut body = file[request].clone();
+        body[key] = place.trim_end_matches("/clusters").into();
         (name, import(&body.to_string()))
     };
     files(&format!("clouds/{cloud}/accepted"), "cluster-create").into_iter().map(document).collect()

@@ -25,7 +25,8 @@ impl Path {
                 rest = after;
             } else {
                 let name = if segments.is_empty() { rest } else { rest.strip_prefix('.')? };
-                let (key, after) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
+                let (key, after) =
+                    name.split_at(name.bytes().position(|byte| matches!(byte, b'.' | b'[')).unwrap_or(name.len()));
                 if key.is_empty() {
                     return None;
                 }

@@ -14,6 +14,8 @@ pub struct Schema {
     sections: &'static [&'static Section],
     /// The fields of the document (`None`) and of each list's items.
     holders: Vec<(Option<&'static str>, Vec<&'static Field>)>,
+    /// In the order of the fields' addresses.
+    positions: Vec<(usize, (usize, usize))>,
 }
 
 #[derive(Clone)]
@@ -51,7 +53,19 @@ impl Schema {
                 (node.value_type, node.read_only) = (api_type(type_name), type_name == "readonly");
             }
         }
-        Self { spec_has_options: fields.iter().any(|field| field.api_option), root, fields, sections, holders }
+        let mut positions = Vec::new();
+        for (at, section) in sections.iter().enumerate() {
+            positions.extend(section.fields.iter().enumerate().map(|(index, field)| (address(field), (at, index))));
+        }
+        crate::lean::sort_by_key(&mut positions, |(address, _)| *address);
+        Self {
+            spec_has_options: fields.iter().any(|field| field.api_option),
+            root,
+            fields,
+            sections,
+            holders,
+            positions,
+        }
     }
 
     /// The fields of the document itself, or of the items of one list.
@@ -104,8 +118,8 @@ impl Schema {
 
     /// The index of the field's section, and its own index there.
     pub fn position(&self, field: &Field) -> Option<(usize, usize)> {
-        let within = |section: &Section| section.fields.iter().position(|known| *known == field);
-        self.sections.iter().enumerate().find_map(|(index, section)| Some((index, within(section)?)))
+        let found = self.positions.binary_search_by_key(&address(field), |(known, _)| *known);
+        Some(self.positions.get(found.ok()?)?.1)
     }
 
     /// The field's full dotted names in a tool.
@@ -124,6 +138,10 @@ impl Schema {
     pub fn each_undeclared<'a>(&self, values: &'a Value, visit: &mut Visit<'a, '_>) {
         self.root.each_undeclared(values, &Path::default(), visit);
     }
+}
+
+fn address(field: &Field) -> usize {
+    std::ptr::from_ref(field).addr()
 }
 
 fn api_type(name: &str) -> Type {

@@ -25,8 +25,9 @@ pub fn check(document: &Document, facts: &Facts) -> Report {
     }
     report.findings.extend(facts.policies.iter().flat_map(|policy| policy.check(&subject)));
     super::inside::check_members(&subject, &mut report);
-    let (errors, warnings): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(Finding::is_error);
-    Report { findings: [errors, warnings].concat(), ..report }
+    let (mut findings, warnings): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(Finding::is_error);
+    findings.extend(warnings);
+    Report { findings, ..report }
 }
 
 pub fn check_deletion(live: &Document, facts: &Facts) -> Report {

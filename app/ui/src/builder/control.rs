@@ -13,28 +13,14 @@ use poolsmith_core::text::{shortened, shown};
 
 pub fn control(builder: Builder, field: &'static Field) -> AnyView {
     let findings = Derived::new(move |_| {
-        builder
-            .findings
-            .read()
-            .iter()
-            .filter(|finding| place_of(builder, finding) == Some(field))
-            .cloned()
-            .collect::<Vec<_>>()
+        builder.placed.read().iter().filter(|(at, _)| *at == field).map(|(_, it)| it.clone()).collect::<Vec<_>>()
     });
-    let findings = findings.shielded();
     let cards = live(move || each(findings.get(), |finding| fixable(builder, &finding, Vec::new())).into_any());
     view! {
         {field_box(builder, field, field.into())}
         <div class="findings stack" id=format!("findings-{}", field.path) aria-live="polite">{cards}</div>
     }
     .into_any()
-}
-
-/// Beside the first of its fields that this step has, so that it appears where the person is.
-fn place_of(builder: Builder, finding: &Finding) -> Option<&'static Field> {
-    let schema = builder.kind.get().schema();
-    let is_here = |field: &&'static Field| schema.section_of(field).map(|section| section.step) == builder.step.get();
-    finding.paths().filter_map(|path| schema.control_for(path)).find(is_here)
 }
 
 pub fn fixable(builder: Builder, finding: &Finding, more: Vec<AnyView>) -> AnyView {

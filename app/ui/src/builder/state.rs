@@ -34,6 +34,8 @@ pub struct Builder {
     pub plan: Derived<Plan>,
     /// The plan's findings, less those that wait for the person to get there.
     pub findings: Derived<Vec<Finding>>,
+    /// Those of this step, each beside the first of its fields that the step has.
+    pub placed: Derived<Vec<(&'static Field, Finding)>>,
     /// `None` is the summary.
     pub step: Derived<Option<FormStep>>,
     pub focused: RwSignal<Option<&'static Field>>,
@@ -45,6 +47,11 @@ pub struct Builder {
 
 pub fn step_slug(step: Option<FormStep>) -> String {
     step.map_or("summary", |step| step.label().split(' ').next().unwrap_or_default()).to_lowercase()
+}
+
+fn step_of(route: &route::Route) -> Option<FormStep> {
+    let mut steps = FormStep::ALL.map(Some).into_iter().chain([None]);
+    steps.find(|step| step_slug(*step) == route.segment(2)).unwrap_or(Some(FormStep::Cluster))
 }
 
 /// The context counts only for the pools that are meant for its cluster.
@@ -64,11 +71,14 @@ fn with_facts<T>(
 impl Builder {
     pub fn open(id: String, draft: Draft) -> Self {
         let (site, draft, chosen_team) = (site(), RwSignal::new(draft), RwSignal::new(String::new()));
-        let cluster = Remote::new(move || {
-            let route = |it: &poolsmith_core::wire::Cluster| {
-                format!("context{}", route::query(&[("connection", it.connection.clone()), ("cluster", it.id.clone())]))
-            };
-            draft.with(|draft| draft.cluster.as_ref().filter(|_| site.is_signed_in()).map(route)).unwrap_or_default()
+        let place =
+            Derived::new(move |_| draft.read().cluster.as_ref().map(|it| (it.connection.clone(), it.id.clone())));
+        let place = place.shielded();
+        let cluster = Remote::new(move || match place.get().filter(|_| site.is_signed_in()) {
+            Some((connection, id)) => {
+                format!("context{}", route::query(&[("connection", connection), ("cluster", id)]))
+            }
+            None => String::new(),
         });
         let facts = Derived::new(move |_| cluster.value::<ClusterFacts>());
         let template = Derived::new(move |_| draft.read().template.clone()).shielded();
@@ -93,28 +103,37 @@ impl Builder {
                 with_facts(site, &draft.pool.document, facts, policies, |facts| draft.preview(draft.position(), facts))
             })
         });
+        let (kind, step) =
+            (Derived::new(move |_| draft.read().kind()), Derived::new(move |_| site.route.with(step_of)));
+        let findings = Derived::new(move |_| {
+            let (plan, draft) = (plan.read(), draft.read());
+            plan.report.findings.iter().filter(|it| draft.pool.shows(it)).cloned().collect::<Vec<_>>()
+        });
+        let placed = Derived::new(move |_| {
+            let (schema, step) = (kind.get().schema(), step.get());
+            let is_here = |field: &&'static Field| schema.section_of(field).map(|section| section.step) == step;
+            let place = |it: &Finding| {
+                Some((it.paths().filter_map(|path| schema.control_for(path)).find(is_here)?, it.clone()))
+            };
+            findings.read().iter().filter_map(place).collect()
+        });
+        let (findings, placed) = (findings.shielded(), placed.shielded());
         let builder = Self {
             site,
             id: StoredValue::new(id),
             draft,
             history: RwSignal::default(),
             saved: RwSignal::new(true),
-            kind: Derived::new(move |_| draft.read().kind()),
+            kind,
             cluster,
             facts,
             team,
             chosen_team,
             policies,
             plan,
-            findings: Derived::new(move |_| {
-                plan.read().report.findings.iter().filter(|it| draft.read().pool.shows(it)).cloned().collect()
-            }),
-            step: Derived::new(move |_| {
-                let mut steps = FormStep::ALL.map(Some).into_iter().chain([None]);
-                site.route
-                    .with(|route| steps.find(|step| step_slug(*step) == route.segment(2)))
-                    .unwrap_or(Some(FormStep::Cluster))
-            }),
+            findings,
+            placed,
+            step,
             focused: RwSignal::new(None),
             sought: RwSignal::new(None),
             settled: Trigger::new(),

@@ -6,7 +6,6 @@ use crate::widgets::{each, live};
 use leptos::prelude::*;
 use poolsmith_core::field::FormStep;
 use poolsmith_core::kind::Kind;
-use poolsmith_core::rule::Finding;
 use poolsmith_core::text::counted;
 
 /// `None` is the summary.
@@ -16,8 +15,11 @@ pub fn of_kind(kind: &Kind) -> Vec<Option<FormStep>> {
 }
 
 pub fn steps(builder: Builder) -> AnyView {
+    let statuses = Derived::new(move |_| statuses(builder)).shielded();
     let item = move |step: Option<FormStep>| {
-        let status = Derived::new(move |_| status(builder, step));
+        let status = Derived::new(move |_| {
+            statuses.read().iter().find(|(of, _)| *of == step).map(|(_, status)| status.clone()).unwrap_or_default()
+        });
         view! {
             <a href=format!("#{}", builder.step_path(step)) aria-current=move || (builder.step.get() == step).then_some("step")>
                 {step.map_or("Summary", FormStep::label)}" "
@@ -29,25 +31,29 @@ pub fn steps(builder: Builder) -> AnyView {
     view! { <nav class="steps" aria-label="Steps">{live(move || each(of_kind(builder.kind.get()), item).into_any())}</nav> }.into_any()
 }
 
-/// A class and a text. What has no control counts under the summary.
-fn status(builder: Builder, step: Option<FormStep>) -> (&'static str, String) {
-    let (kind, plan, shown) = (builder.kind.get(), builder.plan.read(), builder.findings.read());
-    let is_here = |finding: &&Finding| {
-        kind.schema().control_for(&finding.path).and_then(|field| kind.schema().section_of(field)).map(|it| it.step)
-            == step
+/// A class and a text.
+type Status = (&'static str, String);
+
+/// What has no control counts under the summary.
+fn statuses(builder: Builder) -> Vec<(Option<FormStep>, Status)> {
+    let (kind, plan, draft) = (builder.kind.get(), builder.plan.read(), builder.draft.read());
+    let step_of =
+        |path| kind.schema().control_for(path).and_then(|field| kind.schema().section_of(field)).map(|it| it.step);
+    let found: Vec<_> =
+        plan.report.findings.iter().map(|it| (step_of(&it.path), it.is_error(), draft.pool.shows(it))).collect();
+    let status = |step| {
+        let count = |is_error, is_shown| found.iter().filter(|it| **it == (step, is_error, is_shown)).count() as i64;
+        let mut fields =
+            kind.sections.iter().filter(|section| Some(section.step) == step).flat_map(|section| section.fields);
+        match (count(true, true), count(true, false), count(false, true)) {
+            (errors @ 1.., ..) => ("error", counted(errors, "error")),
+            (_, 1.., _) => ("muted", "to fill in".to_owned()),
+            (.., warnings @ 1..) => ("warning", counted(warnings, "warning")),
+            _ if fields.any(|field| plan.effective.view().given_value(field).is_some()) => {
+                ("passed", "fine".to_owned())
+            }
+            _ => ("", String::new()),
+        }
     };
-    let (errors, warnings): (Vec<_>, Vec<_>) = shown.iter().filter(is_here).partition(|finding| finding.is_error());
-    let mut fields =
-        kind.sections.iter().filter(|section| Some(section.step) == step).flat_map(|section| section.fields);
-    if !errors.is_empty() {
-        ("error", counted(errors.len() as i64, "error"))
-    } else if plan.report.errors().any(|finding| is_here(&finding)) {
-        ("muted", "to fill in".to_owned())
-    } else if !warnings.is_empty() {
-        ("warning", counted(warnings.len() as i64, "warning"))
-    } else if fields.any(|field| plan.effective.view().given_value(field).is_some()) {
-        ("passed", "fine".to_owned())
-    } else {
-        ("", String::new())
-    }
+    of_kind(kind).into_iter().map(|step| (step, status(step))).collect()
 }
