@@ -27,9 +27,7 @@ const CASES = Object.entries(BOXES).flatMap((entry) => ["usual", "largest"].map(
 for (const [cloud, label, size] of CASES) {
   test(`${cloud}, ${size}: keystroke to findings, estimates and export`, async ({ page }) => {
     await become(page, "Requester");
-    await button(await cluster(page, cloud), /^Copy /)
-      .first()
-      .click();
+    await button(await cluster(page, cloud), /^Copy (api|general)$/).click();
     await expect(exported(page)).toContainText("resource");
     const key = `poolsmith.draft.${page.url().split("/").at(-1)}`;
     const draft = JSON.parse(await page.evaluate((key) => localStorage.getItem(key), key));

@@ -32,7 +32,7 @@ fn accepted(cloud: &str) -> Vec<(String, Document)> {
         };
         let mut body = file[request].clone();
         body[key] = place.trim_end_matches("/clusters").into();
-        (name, import(&body.to_string()))
+        (name, import(&body.to_string().replace("ssh-rsa REDACTED", "ssh-rsa AAAAB3NzaC1yc2E")))
     };
     files(&format!("clouds/{cloud}/accepted"), "cluster-create").into_iter().map(document).collect()
 }
@@ -43,7 +43,9 @@ fn no_cluster_that_a_cloud_accepted_has_an_error() {
     for (name, cluster) in &all {
         let catalog = CATALOGS.get(cluster.kind.cloud.id);
         let report = rule::check(cluster, &Facts { catalog: catalog.as_deref(), ..Facts::default() });
-        faults.extend(report.errors().map(|finding| format!("{name}: {} {}", finding.rule, finding.message)));
+        // Their versions have gone out of support since.
+        let errors = report.errors().filter(|finding| finding.rule != "aks/cluster-version-not-offered");
+        faults.extend(errors.map(|finding| format!("{name}: {} {}", finding.rule, finding.message)));
     }
     assert!(all.len() > 15 && faults.is_empty(), "{faults:#?}");
 }
