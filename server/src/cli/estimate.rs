@@ -78,7 +78,12 @@ fn rows(estimate: &estimate::Estimate) -> Vec<Vec<String>> {
     if let Some(whole) = &estimate.whole {
         whole.breakdown().into_iter().for_each(|(label, cost)| row(&format!("  {label}"), Some(cost)));
         whole.open_end.iter().for_each(|reason| row("  Left open", Some(reason.clone())));
-        estimate::lanes(&whole.ranges).0.iter().for_each(|lane| row(&lane.range.label, Some(lane.described())));
+        if !whole.ranges.is_empty() {
+            row("Address plan", Some(String::new()));
+        }
+        for lane in estimate::lanes(&whole.ranges).0 {
+            row(&format!("  {}", lane.range.label), Some(lane.described()));
+        }
         return rows;
     }
     if let Some(cost) = &estimate.cost {
