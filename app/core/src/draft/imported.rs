@@ -37,7 +37,11 @@ impl ImportedDraft {
         let first = pools.next().ok_or("It only deletes pools. Do that under Clusters.")?;
         let mut draft = Draft::new(first, None);
         draft.after.extend(pools);
-        draft.take_out_pools();
+        // From the last, since each cluster's pools are put in after it.
+        for index in (0..draft.pools().count()).rev() {
+            draft.show(index);
+            draft.take_out_pools();
+        }
         Ok(Self { draft, deleted })
     }
 }

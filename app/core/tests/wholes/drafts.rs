@@ -65,3 +65,12 @@ fn following_the_cluster_again_changes_nothing() {
         assert_eq!(draft.submission().document, first);
     }
 }
+
+#[test]
+fn a_file_of_several_clusters_gives_each_ones_pools_their_forms() {
+    let file = crate::support::file("all.yaml", include_str!("../../../../examples/clusters.yaml"));
+    let draft = poolsmith_core::draft::ImportedDraft::of(&[file]).unwrap().draft;
+    let names: Vec<_> = draft.pools().map(|it| it.document.name()).collect();
+    assert_eq!(names, ["shop", "system", "web", "shop", "system", "web", "shop", "web"]);
+    assert_eq!((draft.position(), draft.effective_pools()), (0, crate::examples()));
+}

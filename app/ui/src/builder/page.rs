@@ -96,7 +96,7 @@ fn heading(builder: Builder) -> AnyView {
 
 fn pool_tabs(builder: Builder) -> AnyView {
     let label = |(index, pool): (usize, &PoolDraft)| match (pool.document.name(), pool.document.kind) {
-        (name, kind) if kind.holder.is_some() => format!("The {} {name}", kind.noun()),
+        (name, kind) if kind.holder.is_some() => format!("{} {} {name}", kind.cloud.short_name, kind.noun()),
         ("", _) => format!("Pool {}", index + 1),
         (name, _) => name.to_owned(),
     };

@@ -28,7 +28,8 @@ pub fn pools(builder: Builder) -> AnyView {
                 plain(cost_range(estimate.and_then(|it| it.monthly_usd()))),
                 match (errors, form) {
                     (0, Some(_)) => badge("good", "new"),
-                    (0, None) => badge("", "as it is"),
+                    (0, None) if plan.live.is_some() => badge("", "running"),
+                    (0, None) => badge("", "edit it in the YAML"),
                     _ => badge("error", counted(errors, "error")),
                 },
             ]
