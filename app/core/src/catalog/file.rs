@@ -93,10 +93,10 @@ fn cell(offer: Option<&Offer>) -> Value {
 }
 
 pub(super) fn parse_offers(cells: &RawValue) -> Vec<Option<Offer>> {
-    let cells: Value = serde_json::from_str(cells.get()).unwrap_or_default();
-    let offer = |cell: &Value| {
-        let zones = u32::try_from(cell[0].as_u64()?).ok()?;
-        Some(Offer { zones, hourly: cell[1].as_f64(), spot_hourly: cell[2].as_f64(), windows_hourly: cell[3].as_f64() })
+    let cells: Vec<Vec<Option<f64>>> = serde_json::from_str(cells.get()).unwrap_or_default();
+    let offer = |cell: &Vec<Option<f64>>| {
+        let [zones, hourly, spot_hourly, windows_hourly] = [0, 1, 2, 3].map(|at| cell.get(at).copied().flatten());
+        Some(Offer { zones: zones? as u32, hourly, spot_hourly, windows_hourly })
     };
-    cells.as_array().into_iter().flatten().map(offer).collect()
+    cells.iter().map(offer).collect()
 }

@@ -1,6 +1,9 @@
 //! A dated table of a cloud's machines, zones, versions and prices. It stands in where there is no connection.
 
 mod file;
+mod traits;
+
+pub use traits::Traits;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -35,8 +38,8 @@ pub struct Machine {
     #[serde(default, skip_serializing_if = "is_default")]
     pub arm: bool,
     /// The cloud's own columns.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
-    pub traits: Value,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub traits: Traits,
     /// Its row in the table, set by the catalog.
     #[serde(skip)]
     pub row: usize,

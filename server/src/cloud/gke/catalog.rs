@@ -109,7 +109,7 @@ fn machine(reply: &Value, old: &Catalog) -> Option<Machine> {
         memory_gib: reply["memoryMb"].as_f64()? / 1024.0,
         gpus: part_of_a_card.or(card.and_then(|card| card["guestAcceleratorCount"].as_f64())).unwrap_or(0.0),
         arm: reply["architecture"].as_str().map_or(known.is_some_and(|known| known.arm), |arch| arch == "ARM64"),
-        traits: if traits == json!({}) { Value::Null } else { traits },
+        traits: if traits == json!({}) { Value::Null } else { traits }.into(),
         row: 0,
     })
 }
