@@ -62,7 +62,7 @@ for (const [cloud, label, size] of CASES) {
     await page.keyboard.press("7");
     await expect(exported(page).locator(".marked").first()).toContainText("17");
     const times = (await page.evaluate(() => window.times)).sort((a, b) => a - b);
-    const lines = await exported(page).locator("> div").count();
+    const lines = await exported(page).locator(".lines > div").count();
     console.log(
       `${cloud}, ${size}: median ${percentile(times, 0.5)} ms, p95 ${percentile(times, 0.95)} ms; ${lines} exported lines`,
     );

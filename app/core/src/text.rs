@@ -6,10 +6,20 @@ const QUOTED_CHARACTERS: usize = 80;
 
 /// A user's text in quotes, cut short so that a huge value cannot flood a message.
 pub fn quoted(text: &str) -> String {
-    format!("“{}”", shortened(text, QUOTED_CHARACTERS))
+    glued(&["“", &shortened(text, QUOTED_CHARACTERS), "”"])
+}
+
+/// As `format!` of texts alone, and several times as quick.
+pub fn glued(parts: &[&str]) -> String {
+    let mut whole = String::with_capacity(parts.iter().map(|part| part.len()).sum());
+    parts.iter().for_each(|part| whole.push_str(part));
+    whole
 }
 
 pub fn shortened(text: &str, characters: usize) -> String {
+    if text.len() <= characters && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let visible = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let mut short: String = visible.take(characters).collect();
     if text.chars().nth(characters).is_some() {
@@ -118,6 +128,6 @@ pub fn identifier(text: &str) -> String {
 }
 
 pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    text.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -5,7 +5,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-type Erased = Arc<dyn Any + Send + Sync>;
+pub type Erased = Arc<dyn Any + Send + Sync>;
 type Compute = Box<dyn Fn(Option<&Erased>) -> Erased + Send + Sync>;
 
 /// Reads as a [`Memo`] does.
@@ -13,12 +13,14 @@ pub struct Derived<T>(Memo<Erased>, PhantomData<fn() -> T>);
 
 impl<T: PartialEq + Send + Sync + 'static> Derived<T> {
     pub fn new(compute: impl Fn(Option<&T>) -> T + Send + Sync + 'static) -> Self {
-        let erased = move |before: Option<&Erased>| {
-            let old = before.and_then(|before| before.downcast_ref());
-            let new = compute(old);
-            before.filter(|_| old == Some(&new)).cloned().unwrap_or_else(|| Arc::new(new))
-        };
+        let erased =
+            move |before: Option<&Erased>| unless_same(before, compute(before.and_then(|it| it.downcast_ref())));
         Self(memo(Box::new(erased)), PhantomData)
+    }
+
+    /// Follows a signal that holds a `T`.
+    pub fn of_erased(signal: ArcRwSignal<Erased>) -> Self {
+        Self(following(signal), PhantomData)
     }
 
     /// The same value, a moment later. Leptos visits all that depends on a memo whenever a source may have changed;
@@ -35,12 +37,25 @@ fn memo(compute: Compute) -> Memo<Erased> {
 }
 
 fn shielded(source: Memo<Erased>) -> Memo<Erased> {
-    let copy = RwSignal::new(source.get_untracked());
-    effect(move || {
-        let value = source.get();
-        copy.maybe_update(|copy| !Arc::ptr_eq(&std::mem::replace(copy, value), copy));
-    });
-    memo(Box::new(move |_| copy.get()))
+    let copy = ArcRwSignal::new(source.get_untracked());
+    let memo = following(copy.clone());
+    effect(move || put(&copy, source.get()));
+    memo
+}
+
+#[inline(never)]
+fn following(signal: ArcRwSignal<Erased>) -> Memo<Erased> {
+    memo(Box::new(move |_| signal.get()))
+}
+
+/// The old allocation if the value is equal, so that a change is told by the address alone.
+pub fn unless_same<T: PartialEq + Send + Sync + 'static>(before: Option<&Erased>, new: T) -> Erased {
+    before.filter(|before| before.downcast_ref() == Some(&new)).cloned().unwrap_or_else(|| Arc::new(new))
+}
+
+/// Notifies only of a change.
+pub fn put(signal: &ArcRwSignal<Erased>, value: Erased) {
+    signal.maybe_update(|held| !Arc::ptr_eq(&std::mem::replace(held, value), held));
 }
 
 #[inline(never)]

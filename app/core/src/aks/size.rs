@@ -46,9 +46,18 @@ impl<'a> Size<'a> {
         Self::new(listed, live_skus(pool, |sku| is(&sku["name"], name)).next())
     }
 
-    pub fn of(pool: &Subject<'a>) -> Result<Self, Skip> {
+    pub fn of(pool: &'a Subject) -> Result<Self, Skip> {
         let name = pool.get(&VM_SIZE)?.ok_or_else(|| Skip::needs("the machine size"))?;
-        Self::named(pool, name).ok_or_else(|| Skip::needs(format!("the facts of the size {}", quoted(name))))
+        let (listed, skus) = (pool.facts.catalog.and_then(|it| it.machine(name)), items(&pool.facts.context["skus"]));
+        let live = pool.live_machine.get_or_init(|| {
+            let sku = live_skus(pool, |sku| is(&sku["name"], name)).next()?;
+            Some((skus.iter().position(|other| std::ptr::eq(other, sku))?, sku::machine(sku, listed)))
+        });
+        let machine = live.as_ref().map(|(_, machine)| machine).or(listed).map(Cow::Borrowed);
+        let sku = live.as_ref().and_then(|(index, _)| skus.get(*index));
+        machine
+            .map(|machine| Self { machine, sku, listed })
+            .ok_or_else(|| Skip::needs(format!("the facts of the size {}", quoted(name))))
     }
 
     pub fn name(&self) -> &str {

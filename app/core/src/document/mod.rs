@@ -96,6 +96,11 @@ impl Document {
         Ok(document)
     }
 
+    /// The same kind, waivers and carried code, around other values.
+    pub(crate) fn with_values(&self, values: Value) -> Self {
+        Self { kind: self.kind, values, waive: self.waive.clone(), carried: self.carried.clone() }
+    }
+
     pub fn normalise(&mut self) -> Result<(), InputError> {
         normalise::normalise(&mut self.values, &self.kind.schema().root, &Path::default())
     }
@@ -186,6 +191,9 @@ impl Document {
                     dropped.extend(Some(view.path(field)).filter(|path| !keep(path)).map(Edit::remove));
                 }
             });
+            if dropped.is_empty() {
+                return;
+            }
             let before = self.values.clone();
             self.edit(&dropped);
             if self.values == before {

@@ -49,9 +49,10 @@ impl Path {
 
     #[must_use]
     pub fn with(&self, segment: Segment) -> Self {
-        let mut longer = self.clone();
-        longer.0.push(segment);
-        longer
+        let mut longer = Vec::with_capacity(self.0.len() + 1);
+        longer.extend_from_slice(&self.0);
+        longer.push(segment);
+        Self(longer)
     }
 
     #[must_use]

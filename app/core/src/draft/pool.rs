@@ -138,8 +138,9 @@ impl PoolDraft {
     /// An error about something that is merely not filled in yet waits until the person gets there.
     pub fn shows(&self, finding: &Finding) -> bool {
         !finding.is_error()
-            || finding.paths().any(|path| self.has_seen(path))
+            || self.shows_all
             || finding.path.get(&self.document.values).is_some()
+            || finding.paths().any(|path| self.has_seen(path))
     }
 
     /// Takes back what the last preset set, then applies this one. Unless `chosen` just now, it leaves what the
@@ -184,6 +185,6 @@ impl PoolDraft {
         let mut document = self.visible();
         // A value that does not fit stays as it is, for a rule to report.
         drop(document.fill(variables));
-        self.live.as_ref().map_or_else(|| document.clone(), |live| plan::edits_between(live, &document))
+        self.live.as_ref().map(|live| plan::edits_between(live, &document)).unwrap_or(document)
     }
 }

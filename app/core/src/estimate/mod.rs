@@ -145,7 +145,7 @@ impl Estimate {
             return whole.monthly_usd();
         }
         let (nodes, each) = (self.nodes.as_ref()?, self.monthly_usd_per_node()?);
-        Some((each * nodes.min as f64, each * nodes.max as f64))
+        Some((each * nodes.min.min(nodes.max) as f64, each * nodes.max as f64))
     }
 }
 
@@ -187,7 +187,7 @@ impl Addresses {
 impl Nodes {
     /// `3 to 9 nodes (1 to 3 in each of 3 zones)`
     pub fn described(&self) -> String {
-        let from = if self.min == self.max { String::new() } else { format!("{} to ", grouped(self.min)) };
+        let from = if self.min >= self.max { String::new() } else { format!("{} to ", grouped(self.min)) };
         let note = self.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
         format!("{from}{}{note}", counted(self.max, "node"))
     }

@@ -26,11 +26,23 @@ macro_rules! setters {
     )+};
 }
 
+const fn item_at(path: &str) -> usize {
+    let mut before = path.as_bytes();
+    while let [rest @ .., last] = before {
+        if *last == b'[' {
+            return rest.len() + "[].".len();
+        }
+        before = rest;
+    }
+    0
+}
+
 impl<T: FieldType> Key<T> {
     /// `path` is the API's own, with `[]` for the items of a list. `help` is one line.
     pub const fn new(path: &'static str, label: &'static str, help: &'static str) -> Self {
         let field = Field {
             path,
+            item_at: item_at(path),
             value_type: T::TYPE,
             label,
             help,

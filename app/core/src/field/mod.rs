@@ -33,6 +33,8 @@ pub type OfChange<T> = fn(before: &View, after: &View) -> T;
 #[derive(Debug)]
 pub struct Field {
     pub path: &'static str,
+    /// Where the last `[].` of the path ends, or 0. Each keystroke reads thousands of fields, so it is found once.
+    item_at: usize,
     pub value_type: Type,
     pub label: &'static str,
     pub help: &'static str,
@@ -80,17 +82,22 @@ pub struct Held {
 impl Field {
     /// The path from the object that holds the field: the document, or an item of a list.
     pub fn relative_path(&self) -> &'static str {
-        self.list_path().and_then(|list| self.path.get(list.len() + "[].".len()..)).unwrap_or(self.path)
+        self.path.get(self.item_at..).unwrap_or(self.path)
     }
 
     /// The path of the list whose items have this field.
     pub fn list_path(&self) -> Option<&'static str> {
-        self.path.get(..self.path.bytes().rposition(|byte| byte == b'[')?)
+        self.path.get(..self.item_at.checked_sub("[].".len())?)
     }
 
     /// `name`, `target.*` and `options.*` are not part of the spec.
     pub fn in_spec(&self) -> bool {
-        self.api_option || !matches!(self.path.split('.').next(), Some("name" | "target" | "options"))
+        self.api_option || !(self.path == "name" || self.in_target() || self.path.starts_with("options."))
+    }
+
+    /// A field is a static, so its address names it and puts fields in some order.
+    pub(crate) fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     pub fn in_target(&self) -> bool {

@@ -55,7 +55,7 @@ impl Schema {
         }
         let mut positions = Vec::new();
         for (at, section) in sections.iter().enumerate() {
-            positions.extend(section.fields.iter().enumerate().map(|(index, field)| (address(field), (at, index))));
+            positions.extend(section.fields.iter().enumerate().map(|(index, field)| (field.address(), (at, index))));
         }
         crate::lean::sort_by_key(&mut positions, |(address, _)| *address);
         Self {
@@ -75,14 +75,16 @@ impl Schema {
 
     /// The declared fields along a path, outermost first.
     pub fn fields_along(&self, path: &Path) -> Vec<&'static Field> {
-        let (mut node, mut found) = (&self.root, Vec::new());
-        for segment in &path.0 {
-            let Segment::Key(key) = segment else { continue };
-            let Some(child) = node.child(key) else { break };
-            found.extend(child.field);
-            node = child;
-        }
-        found
+        self.along(path).collect()
+    }
+
+    fn along(&self, path: &Path) -> impl Iterator<Item = &'static Field> {
+        let keys = path.0.iter().filter_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
+        let descend = |node: &mut &Node, key: &String| {
+            *node = node.child(key)?;
+            Some(node.field)
+        };
+        keys.scan(&self.root, descend).flatten()
     }
 
     /// `None` if the API has no such path.
@@ -94,22 +96,13 @@ impl Schema {
 
     /// The innermost declared field at or around a path.
     pub fn field_at(&self, path: &Path) -> Option<&'static Field> {
-        self.fields_along(path).pop()
+        self.along(path).last()
     }
 
     /// The field of the document whose control shows a path; for an object, its first field.
     pub fn control_for(&self, path: &Path) -> Option<&'static Field> {
         let inside = || self.fields_in(None).find(|field| Path::from(*field).starts_with(path));
-        let (mut node, mut keys) = (&self.root, path.0.iter());
-        while let Some(child) =
-            keys.next().and_then(|key| if let Segment::Key(key) = key { node.child(key) } else { Some(node) })
-        {
-            if child.field.is_some() {
-                return child.field;
-            }
-            node = child;
-        }
-        inside()
+        self.along(path).next().or_else(inside)
     }
 
     pub fn section_of(&self, field: &Field) -> Option<&'static Section> {
@@ -118,7 +111,7 @@ impl Schema {
 
     /// The index of the field's section, and its own index there.
     pub fn position(&self, field: &Field) -> Option<(usize, usize)> {
-        let found = self.positions.binary_search_by_key(&address(field), |(known, _)| *known);
+        let found = self.positions.binary_search_by_key(&field.address(), |(known, _)| *known);
         Some(self.positions.get(found.ok()?)?.1)
     }
 
@@ -136,12 +129,8 @@ impl Schema {
 
     /// Visits each value that no declared field covers: with its node if the API has the path, and its parent's.
     pub fn each_undeclared<'a>(&self, values: &'a Value, visit: &mut Visit<'a, '_>) {
-        self.root.each_undeclared(values, &Path::default(), visit);
+        self.root.each_undeclared(values, &mut Path::default(), visit);
     }
-}
-
-fn address(field: &Field) -> usize {
-    std::ptr::from_ref(field).addr()
 }
 
 fn api_type(name: &str) -> Type {
@@ -186,27 +175,32 @@ impl Node {
         self.child(name).or_else(|| self.children.iter().find(|child| same_name(child.name, name)))
     }
 
-    pub(crate) fn each_undeclared<'a>(&self, holder: &'a Value, path: &Path, visit: &mut Visit<'a, '_>) {
+    /// `path` is that of `holder`. It grows and shrinks on the way, which spares a copy at each level.
+    pub(crate) fn each_undeclared<'a>(&self, holder: &'a Value, path: &mut Path, visit: &mut Visit<'a, '_>) {
         if Unresolved::of(holder).is_some() {
             return;
         }
+        let depth = path.0.len();
         for (key, value) in holder.as_object().into_iter().flatten() {
             match (self.child(key), value) {
                 // A pool is checked as a document of its own.
                 (Some(child), _) if child.field.is_some_and(|field| field.holds.is_some()) => {}
                 (Some(child), Value::Object(_)) if child.value_type == Type::Object => {
-                    child.each_undeclared(value, &path.key(key), visit);
+                    path.0.push(Segment::Key(key.clone()));
+                    child.each_undeclared(value, path, visit);
                 }
                 (Some(child), Value::Array(items)) if child.value_type == Type::Records && child.field.is_some() => {
-                    let list = path.key(key);
-                    items
-                        .iter()
-                        .enumerate()
-                        .for_each(|(index, item)| child.each_undeclared(item, &list.index(index), visit));
+                    path.0.push(Segment::Key(key.clone()));
+                    for (index, item) in items.iter().enumerate() {
+                        path.0.push(Segment::Index(index));
+                        child.each_undeclared(item, path, visit);
+                        path.0.pop();
+                    }
                 }
                 (Some(child), _) if child.field.is_some() => {}
                 (child, _) => visit(path.key(key), value, child, self),
             }
+            path.0.truncate(depth);
         }
     }
 }

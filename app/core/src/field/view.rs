@@ -35,7 +35,8 @@ impl<'a> View<'a> {
     }
 
     pub fn path(&self, field: &Field) -> Path {
-        self.base.join(&field.relative_path().into())
+        let relative = field.relative_path().into();
+        if self.base.0.is_empty() { relative } else { self.base.join(&relative) }
     }
 
     /// The value as stored. Under an unresolved object, that object.

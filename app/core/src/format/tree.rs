@@ -38,7 +38,7 @@ impl Node {
     /// Objects become blocks. Those under `schema` follow its order.
     pub fn of(value: &Value, schema: Option<&field::Node>) -> Self {
         match value {
-            Value::Object(entries) if !entries.is_empty() && Unresolved::of(value).is_none() => {
+            Value::Object(entries) if Self::opens(value) => {
                 let known = schema.into_iter().flat_map(|node| &node.children);
                 let declared = known.filter_map(|child| Some((child.name, entries.get(child.name)?, Some(child))));
                 let others = entries.iter().filter(|(key, _)| schema.is_none_or(|node| node.child(key).is_none()));
@@ -49,12 +49,20 @@ impl Node {
                 };
                 Self::Block(all.map(entry).collect())
             }
-            Value::Array(items)
-                if !items.is_empty() && items.iter().all(|item| item.is_object() && Unresolved::of(item).is_none()) =>
-            {
+            Value::Array(items) if Self::opens(value) => {
                 Self::List(items.iter().map(|item| Self::of(item, schema)).collect())
             }
             _ => Self::Value(value.clone()),
+        }
+    }
+
+    /// Whether [`Self::of`] makes a block or a list of it.
+    pub fn opens(value: &Value) -> bool {
+        let is_map = |value: &Value| value.is_object() && Unresolved::of(value).is_none();
+        match value {
+            Value::Object(entries) => !entries.is_empty() && is_map(value),
+            Value::Array(items) => !items.is_empty() && items.iter().all(is_map),
+            _ => false,
         }
     }
 
@@ -150,10 +158,11 @@ pub struct Lines {
 
 impl Lines {
     pub fn push(&mut self, indent: usize, text: &str, field: Option<&'static Field>) {
-        self.text.extend(std::iter::repeat_n(' ', indent));
+        (0..indent).for_each(|_| self.text.push(' '));
         self.text.push_str(text);
         self.text.push('\n');
-        self.fields.extend(text.split('\n').map(|_| field));
+        let lines = 1 + text.bytes().filter(|byte| *byte == b'\n').count();
+        self.fields.resize(self.fields.len() + lines, field);
     }
 
     pub fn blank(&mut self) {

@@ -238,7 +238,7 @@ fn same_item(document: &Document, list: &Field, was: &Value, is: &Value) -> bool
     });
     let rest = |node: &Node, item: &Value| {
         let mut found = Vec::new();
-        node.each_undeclared(item, &Path::default(), &mut |path, value, _, _| {
+        node.each_undeclared(item, &mut Path::default(), &mut |path, value, _, _| {
             found.extend((!is_blank(value)).then(|| (path, value.clone())))
         });
         found

@@ -6,12 +6,11 @@ use serde_json::{Map, Value};
 
 /// An absent field is left as it is, `null` restores the default, objects merge, and a list or map is replaced whole.
 pub fn merge(live: Option<&Document>, document: &Document) -> Document {
-    let mut effective = document.clone();
+    let mut effective = document.with_values(live.unwrap_or(document).values.clone());
     if let Some(live) = live {
         // A cluster has older spellings of settings that the live one has in the new.
         let respelled = document.kind.holder.map(|_| document.stripped());
         let document = respelled.as_ref().unwrap_or(document);
-        effective.values = live.values.clone();
         overlay(&mut effective.values, &document.values, &document.kind.schema().root);
         effective.edit(super::inside::merged_pools(live, document).as_slice());
         let moved =
@@ -50,7 +49,7 @@ pub fn edits_between(live: &Document, edited: &Document) -> Document {
     for key in ["name", "target"] {
         values.insert(key.to_owned(), live.values[key].clone());
     }
-    Document { values: values.into(), ..edited.clone() }
+    edited.with_values(values.into())
 }
 
 fn changed(before: &Value, after: &Value, node: &Node) -> Map<String, Value> {

@@ -40,7 +40,8 @@ pub struct Fix {
 
 impl Finding {
     pub fn new(rule: &str, severity: Severity, path: Path, title: &str, detail: &str) -> Self {
-        let message = format!("{title} {detail}").trim_end().to_owned();
+        let mut message = crate::text::glued(&[title, " ", detail]);
+        message.truncate(message.trim_end().len());
         Self {
             rule: rule.to_owned(),
             severity,

@@ -30,7 +30,7 @@ pub fn value_fault(value: &str) -> Option<&'static str> {
 }
 
 /// Reports a bad key or value at `path`. `noun` is `label` or `taint`.
-pub fn check_pair(out: &mut Findings, path: &Path, noun: &str, key: &str, value: &str) {
+pub fn check_pair(out: &mut Findings, path: impl Into<Path>, noun: &str, key: &str, value: &str) {
     if let Some(fault) = key_fault(key) {
         out.add(path, format!("{} is not a valid {noun} key.", quoted(key)), fault);
     } else if let Some(fault) = value_fault(value) {

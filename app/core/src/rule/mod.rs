@@ -100,10 +100,13 @@ const fn native(text: &'static str) -> &'static str {
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     // A cluster shares some rules with its pools.
     let mut seen = std::collections::BTreeSet::new();
-    let of_kinds = crate::kind::ALL.iter().flat_map(|kind| kind.all_rules());
-    SHARED.iter().copied().flatten().chain(of_kinds).filter(move |rule| seen.insert(rule.id))
+    declared().filter(move |rule| seen.insert(rule.id))
+}
+
+fn declared() -> impl Iterator<Item = &'static Rule> {
+    SHARED.iter().copied().flatten().chain(crate::kind::ALL.iter().flat_map(|kind| kind.all_rules()))
 }
 
 pub fn with_id(id: &str) -> Option<&'static Rule> {
-    all().find(|rule| rule.id == id)
+    declared().find(|rule| rule.id == id)
 }

@@ -31,9 +31,15 @@ pub(super) static RULES: &[Rule] = &[
     ),
 ];
 
-fn each_set<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(&View<'a>, &'static Field, &'a Value)) {
+fn each_set<'a>(
+    pool: &Subject<'a>,
+    is_limited: fn(&Field) -> bool,
+    visit: &mut dyn FnMut(&View<'a>, &'static Field, &'a Value),
+) {
     pool.each_field(pool.document.kind, &mut |view, field| {
-        if let Read::Set(value) = view.read_value(field) {
+        if is_limited(field)
+            && let Read::Set(value) = view.read_value(field)
+        {
             visit(view, field, value);
         }
     });
@@ -42,16 +48,16 @@ fn each_set<'a>(pool: &Subject<'a>, visit: &mut dyn FnMut(&View<'a>, &'static Fi
 fn wrong_type(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     pool.each_field(pool.document.kind, &mut |view, field| {
         let Some(value) = view.given_value(field).filter(|value| Unresolved::of(value).is_none()) else { return };
-        let given = if field.secret { String::new() } else { format!("It is {}.", quoted(&shown(value))) };
+        let given = || if field.secret { String::new() } else { format!("It is {}.", quoted(&shown(value))) };
         let style = field.duration_style;
         if field.value_type == Type::Duration && !value.as_str().is_some_and(|text| style.accepts(text)) {
             let title = format!("{} must be a duration such as {}.", field.label, style.write(600.0));
-            let finding = out.add(view.path(field), title, given);
+            let finding = out.add(view.path(field), title, given());
             if let Some(text) = value.as_str().and_then(duration::seconds).map(|seconds| style.write(seconds)) {
                 finding.fix(format!("Use {text}"), [Edit::set(view.path(field), text)]);
             }
         } else if !field.value_type.fits(value) {
-            out.add(view.path(field), format!("{} must be {}.", field.label, field.value_type.described()), given);
+            out.add(view.path(field), format!("{} must be {}.", field.label, field.value_type.described()), given());
         }
     });
     pool.document.kind.schema().each_undeclared(pool.holder, &mut |path, value, node, _| {
@@ -75,7 +81,7 @@ fn required(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
 }
 
 fn out_of_range(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
-    each_set(pool, &mut |view, field, value| {
+    each_set(pool, |field| field.bounds.is_some(), &mut |view, field, value| {
         let number = value.as_f64().or_else(|| duration::seconds(value.as_str()?));
         let Some((number, (min, max))) = number.zip(field.bounds).filter(|(n, (min, max))| n < min || n > max) else {
             return;
@@ -91,13 +97,12 @@ fn out_of_range(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
 }
 
 fn not_a_choice(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
-    each_set(pool, &mut |view, field, value| {
-        if field.choices.is_empty() {
-            return;
-        }
-        let choices: Vec<_> = field.choices.iter().map(|(choice, _)| *choice).collect();
-        let mut judge = |path: Path, value: &Value| {
-            let Some(text) = value.as_str().filter(|text| !choices.contains(text)) else { return };
+    each_set(pool, |field| !field.choices.is_empty(), &mut |view, field, value| {
+        let is_unknown = |text: &&str| field.choices.iter().all(|(choice, _)| choice != text);
+        let mut judge = |index: Option<usize>, value: &Value| {
+            let Some(text) = value.as_str().filter(is_unknown) else { return };
+            let choices: Vec<_> = field.choices.iter().map(|(choice, _)| *choice).collect();
+            let path = index.map_or_else(|| view.path(field), |index| view.path(field).index(index));
             let title = format!("{} is not a choice for {}.", quoted(text), field.label);
             let finding = out.add(&path, title, format!("Use {}.", listed(&choices, "or"))).warning_if(field.soft);
             let respelled = choices.iter().copied().find(|choice| same_name(choice, text));
@@ -106,10 +111,8 @@ fn not_a_choice(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
             }
         };
         match value {
-            Value::Array(items) => {
-                items.iter().enumerate().for_each(|(at, item)| judge(view.path(field).index(at), item))
-            }
-            _ => judge(view.path(field), value),
+            Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| judge(Some(at), item)),
+            _ => judge(None, value),
         }
     });
     Ok(())

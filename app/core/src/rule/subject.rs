@@ -1,11 +1,12 @@
 //! What a rule sees: the document, and the facts around it.
 
 use super::{Policy, Skip};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Machine};
 use crate::document::Document;
 use crate::field::View;
 use serde_json::Value;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 /// The cloud's own replies about a cluster, by key: `cluster`, `subnets`, and what the cloud's folder adds.
 /// Any of them may be missing or partial. `options` holds the connection's options.
@@ -35,11 +36,13 @@ pub struct Subject<'a> {
     pub document: &'a Document,
     pub facts: Facts<'a>,
     view: View<'a>,
+    /// The pool's machine as the context lists it, and where. Many rules ask, and the list is long.
+    pub(crate) live_machine: OnceLock<Option<(usize, Machine)>>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(document: &'a Document, facts: &Facts<'a>) -> Self {
-        Self { document, facts: *facts, view: document.view() }
+        Self { document, facts: *facts, view: document.view(), live_machine: OnceLock::new() }
     }
 
     /// A part of the context, by JSON pointer: `/cluster/location`.

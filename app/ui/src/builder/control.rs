@@ -2,20 +2,28 @@
 
 use super::editors::{self, Slot};
 use super::state::Builder;
+use super::watch::{Mark, Now};
 use crate::reactive::Derived;
-use crate::widgets::{badge, button, each, finding_card, impact_badge, live, nothing, when};
+use crate::widgets::{badge, button, each, finding_card, impact_badge, live, maybe, nothing, repeat, when};
 use leptos::prelude::*;
 use poolsmith_core::document::{Edit, Path, Syntax, Unresolved};
 use poolsmith_core::field::{Editor, Field, Type};
 use poolsmith_core::plan::Impact;
-use poolsmith_core::rule::Finding;
+use poolsmith_core::rule::{Finding, Policy};
 use poolsmith_core::text::{shortened, shown};
 
 pub fn control(builder: Builder, field: &'static Field) -> AnyView {
-    let findings = Derived::new(move |_| {
-        builder.placed.read().iter().filter(|(at, _)| *at == field).map(|(_, it)| it.clone()).collect::<Vec<_>>()
+    // A finding stands beside the first of its fields that this step has.
+    let findings = builder.watch(move |now| {
+        let step = |field: &Field| now.draft.kind().schema().section_of(field).map(|section| section.step);
+        let is_placed_here =
+            |mark: &Mark| mark.names(field) && mark.controls().find(|other| step(other) == step(field)) == Some(field);
+        now.shown().filter(|(_, mark)| is_placed_here(mark)).map(|(finding, _)| finding.clone()).collect::<Vec<_>>()
     });
-    let cards = live(move || each(findings.get(), |finding| fixable(builder, &finding, Vec::new())).into_any());
+    let cards = repeat(Derived::new(move |_| findings.read().len()), move |index| {
+        let finding = Derived::new(move |_| findings.read().get(index).cloned());
+        live(move || maybe(finding.read().as_ref().map(|finding| fixable(builder, finding, Vec::new()))))
+    });
     view! {
         {field_box(builder, field, field.into())}
         <div class="findings stack" id=format!("findings-{}", field.path) aria-live="polite">{cards}</div>
@@ -47,15 +55,14 @@ pub fn is_a_plain_box(field: &Field) -> bool {
 /// Also for the field of a list's item, at its own `path`.
 pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView {
     let slot = Slot::new(builder, field, path);
-    let is_locked = move || {
-        let by_policy = builder
-            .policies
-            .read()
-            .iter()
-            .any(|policy| policy.of_field(builder.kind.get(), field).is_some_and(|it| it.locked.is_some()));
-        (by_policy && !slot.invalid.get()) || (field.path == "name" && builder.draft.read().pool.live.is_some())
-    };
-    let locked = Derived::new(move |_| is_locked());
+    let locks = builder.watch(move |now| {
+        let locks = |policy: &Policy| policy.of_field(now.draft.kind(), field).is_some_and(|it| it.locked.is_some());
+        (now.policies.iter().any(locks), now.draft.pool.live.is_some() && field.path == "name")
+    });
+    let locked = Derived::new(move |_| {
+        let (by_policy, for_good) = locks.get();
+        (by_policy && !slot.invalid.get()) || for_good
+    });
     let is_open =
         Derived::new(move |_| Unresolved::of(&slot.value.read()).is_some_and(|it| it.syntax != Syntax::Secret));
     let editor = live(move || if is_open.get() { unresolved(slot) } else { untrack(|| editors::editor(slot)) });
@@ -88,13 +95,12 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
 
 /// Where the value came from, what it was, and what changing it does.
 fn remarks(builder: Builder, field: &'static Field) -> AnyView {
-    let state = Derived::new(move |_| {
-        let (draft, plan) = (builder.draft.read(), builder.plan.read());
-        let source =
-            draft.pool.inherited.iter().find(|(path, _)| path.overlaps(&field.into())).map(|(_, name)| name.clone());
+    let own = Path::from(field);
+    let state = builder.watch(move |&Now { draft, plan, .. }| {
+        let source = draft.pool.inherited.iter().find(|(path, _)| path.overlaps(&own)).map(|(_, name)| name.clone());
         let change = plan.live.as_ref().filter(|_| field.holds.is_none()).and_then(|live| {
             let impact =
-                plan.changes.iter().filter(|change| change.touches(field)).map(|change| change.impact).max()?;
+                plan.changes.iter().filter(|change| change.path.overlaps(&own)).map(|change| change.impact).max()?;
             Some((impact, shortened(&shown(&live.view().effective_value(field).unwrap_or_default()), 40)))
         });
         (source, change, plan.live.is_some() && field.in_spec() && field.impact > Impact::NewNodes)

@@ -14,6 +14,7 @@ mod start;
 mod state;
 mod steps;
 mod summary;
+mod watch;
 
 pub use page::{draft_page, shared_page};
 pub use start::start_page;

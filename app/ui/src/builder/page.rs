@@ -1,9 +1,10 @@
 //! The page of one draft.
 
 use super::state::Builder;
+use super::watch::Now;
 use super::{actions, cluster, import, search, section, side, steps, summary};
 use crate::reactive::{Derived, effect};
-use crate::widgets::{badge, button, each, live, muted, notice, row, when};
+use crate::widgets::{badge, button, each, live, muted, notice, row, text, when};
 use crate::{browser, drafts, pages, route};
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
@@ -42,10 +43,11 @@ pub fn draft_page(id: String) -> AnyView {
         let (step, ..) = shown.get();
         untrack(|| form(builder, step))
     });
+    let has_several = builder.watch(|now| now.draft.pools().count() > 1);
     let importer = import::Importer::new();
     let page = view! {
         <div class="page-head">{heading(builder)}{actions::actions(builder, importer)}</div>
-        {when(move || builder.draft.read().pools().count() > 1, move || pool_tabs(builder))}
+        {when(move || has_several.get(), move || pool_tabs(builder))}
         <div class="builder">
             <div class="rail">{search::search(builder)}{steps::steps(builder)}</div>
             <div class="form stack" tabindex="-1" role="group" aria-label=move || builder.step.get().map_or("Summary", FormStep::label)>{form}</div>
@@ -56,9 +58,12 @@ pub fn draft_page(id: String) -> AnyView {
 }
 
 fn shortcut(builder: Builder, event: &KeyboardEvent) {
-    let target = event_target::<web_sys::Element>(event);
+    let key = event.key().to_lowercase();
+    if !matches!(key.as_str(), "/" | "y" | "z") {
+        return;
+    }
+    let (target, command) = (event_target::<web_sys::Element>(event), event.ctrl_key() || event.meta_key());
     let is_within = |selector: &str| target.closest(selector).is_ok_and(|found| found.is_some());
-    let (key, command) = (event.key().to_lowercase(), event.ctrl_key() || event.meta_key());
     match key.as_str() {
         _ if is_within("dialog, .own-undo") => return,
         "/" if !command && !is_within("input:not([type=radio], [type=checkbox]), textarea, select") => {
@@ -72,26 +77,27 @@ fn shortcut(builder: Builder, event: &KeyboardEvent) {
 }
 
 fn heading(builder: Builder) -> AnyView {
-    let title = Derived::new(move |_| {
-        let noun = builder.kind.get().noun();
-        builder.draft.with(|draft| match (draft.pool.document.name(), &draft.pool.live) {
+    let title = builder.watch(|Now { draft, .. }| {
+        let noun = draft.kind().noun();
+        match (draft.pool.document.name(), &draft.pool.live) {
             ("", _) => format!("New {noun}"),
             (name, None) => format!("New {noun} {}", quoted(name)),
             (name, Some(_)) => format!("Edit {noun} {}", quoted(name)),
-        })
+        }
     });
+    let place = builder.watch(|Now { draft, .. }| (draft.kind(), draft.cluster_of(&draft.pool).is_some()));
     effect(move || browser::set_title(&title.read()));
     let about = move || match &*builder.facts.read() {
-        _ if builder.draft.with(|draft| draft.cluster_of(&draft.pool).is_some()) => "In the draft's cluster".to_owned(),
+        _ if place.get().1 => "In the draft's cluster".to_owned(),
         Some(facts) if facts.cluster.is_place() => facts.cluster.connection.clone(),
         Some(facts) => {
-            let described = builder.kind.get().advisor.describe_cluster(&facts.context);
+            let described = place.get().0.advisor.describe_cluster(&facts.context);
             join([&facts.cluster.name].into_iter().chain(&described), " · ")
         }
-        None if builder.kind.get().holder.is_some() => "Not connected".to_owned(),
+        None if place.get().0.holder.is_some() => "Not connected".to_owned(),
         None => "No live cluster".to_owned(),
     };
-    view! { <div class="row"><h1>{move || title.get()}</h1>{move || badge("", builder.kind.get().cloud.short_name)}<span class="muted">{about}</span></div> }.into_any()
+    view! { <div class="row"><h1>{text(move || title.get())}</h1>{live(move || badge("", place.get().0.cloud.short_name))}<span class="muted">{text(about)}</span></div> }.into_any()
 }
 
 fn pool_tabs(builder: Builder) -> AnyView {
@@ -100,10 +106,11 @@ fn pool_tabs(builder: Builder) -> AnyView {
         ("", _) => format!("Pool {}", index + 1),
         (name, _) => name.to_owned(),
     };
-    let pools = Derived::new(move |_| builder.draft.read().pools().enumerate().map(label).collect::<Vec<_>>());
+    let pools = builder.watch(move |now| now.draft.pools().enumerate().map(label).collect::<Vec<_>>());
+    let position = builder.watch(|now| now.draft.position());
     let tab = move |(index, label): (usize, String)| {
         let show = move |_| builder.show(index);
-        view! { <button type="button" aria-pressed=move || (builder.draft.read().position() == index).to_string() on:click=show>{label}</button> }.into_any()
+        view! { <button type="button" aria-pressed=move || (position.get() == index).to_string() on:click=show>{label}</button> }.into_any()
     };
     view! { <div class="tabs pools" role="group" aria-label="Pools of this draft">{live(move || each(pools.get().into_iter().enumerate(), tab).into_any())}</div> }.into_any()
 }

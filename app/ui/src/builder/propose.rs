@@ -1,9 +1,9 @@
 //! Sends the pool for review, or publishes it as a template.
 
 use super::state::Builder;
-use crate::reactive::{Derived, effect};
+use crate::reactive::effect;
 use crate::route::{self, Route};
-use crate::widgets::{Form, button, checkbox, dialog, each, muted, select, text_area, text_input, when};
+use crate::widgets::{Form, button, checkbox, dialog, each, muted, select, text, text_area, text_input, when};
 use crate::{api, pages};
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -16,11 +16,12 @@ use serde_json::json;
 
 pub fn button_and_dialog(builder: Builder) -> AnyView {
     let (open, title, reason) = (RwSignal::new(false), RwSignal::new(String::new()), RwSignal::new(String::new()));
-    let errors = Derived::new(move |_| builder.findings.read().iter().filter(|finding| finding.is_error()).count());
-    let label = move || {
-        let verb = builder.draft.read().revises.map_or("Propose".to_owned(), |id| format!("Revise #{id}"));
-        if errors.get() == 0 { verb } else { format!("{verb} · {} to fix", counted(errors.get() as i64, "error")) }
-    };
+    let label = builder.watch(|now| {
+        let errors = now.shown().filter(|(finding, _)| finding.is_error()).count() as i64;
+        let verb = now.draft.revises.map_or("Propose".to_owned(), |id| format!("Revise #{id}"));
+        if errors == 0 { verb } else { format!("{verb} · {} to fix", counted(errors, "error")) }
+    });
+    let is_held = builder.watch(|now| now.shown().any(|(finding, _)| finding.is_error()));
     let click = move |_| {
         builder.show(builder.draft.with_untracked(|draft| draft.index_of(draft.proposed())));
         let (plan, kind) = (builder.plan.get_untracked(), builder.kind.get_untracked());
@@ -49,7 +50,7 @@ pub fn button_and_dialog(builder: Builder) -> AnyView {
     };
     view! {
         {when(move || builder.site.is_at_least(Role::Admin), move || publishing(builder))}
-        <button type="button" class="primary" class:held={move || errors.get() > 0} on:click=click>{label}</button>
+        <button type="button" class="primary" class:held=move || is_held.get() on:click=click>{text(move || label.get())}</button>
         {dialog("Send for review", open, move || proposing(builder, open, title, reason))}
     }
     .into_any()

@@ -2,6 +2,7 @@
 
 use super::control::{control, is_a_plain_box};
 use super::state::Builder;
+use super::watch::Now;
 use crate::reactive::Derived;
 use crate::widgets::{each, when};
 use leptos::prelude::*;
@@ -16,8 +17,8 @@ enum Showing {
     Always,
 }
 
-fn showing(builder: Builder, field: &'static Field, has_finding: bool) -> Showing {
-    let draft = builder.draft.read();
+fn showing(now: &Now, field: &'static Field) -> Showing {
+    let draft = now.draft;
     let (view, pool) = (draft.pool.document.view(), &draft.pool);
     // A live cluster supplies its own target, and the facts that the options stand in for.
     let is_given = |place: &Cluster| place.target.get(field.path.trim_start_matches("target.")).is_some();
@@ -29,7 +30,9 @@ fn showing(builder: Builder, field: &'static Field, has_finding: bool) -> Showin
     };
     let settled = field.in_target() && !(field.free_in_cluster && pool.live.is_none());
     match () {
-        () if has_finding || builder.sought.get() == Some(field) => Showing::Always,
+        () if now.sought == Some(field) || now.findings().any(|(_, mark)| mark.control == Some(field)) => {
+            Showing::Always
+        }
         () if !view.applies(field) || (supplied && settled) => Showing::Never,
         () if !(field.advanced || supplied) || pool.touched.iter().any(|path| path == field.path) => Showing::Always,
         () if view.differs_from_default(field)
@@ -43,13 +46,7 @@ fn showing(builder: Builder, field: &'static Field, has_finding: bool) -> Showin
 
 pub fn section(builder: Builder, section: &'static Section) -> AnyView {
     let fields = move || section.fields.iter().copied().filter(|field| field.list_path().is_none());
-    let shown = Derived::new(move |_| {
-        let (plan, schema) = (builder.plan.read(), builder.kind.get().schema());
-        let faulty: Vec<_> =
-            plan.report.findings.iter().filter_map(|finding| schema.control_for(&finding.path)).collect();
-        fields().map(|field| showing(builder, field, faulty.contains(&field))).collect::<Vec<_>>()
-    });
-    let shown = shown.shielded();
+    let shown = builder.watch(move |now| fields().map(|field| showing(now, field)).collect::<Vec<_>>());
     let count = move |wanted: Showing| shown.read().iter().filter(|showing| **showing == wanted).count();
     let (expanded, more) = (RwSignal::new(false), Derived::new(move |_| count(Showing::OnRequest)));
     let field = move |(index, field): (usize, &'static Field)| {

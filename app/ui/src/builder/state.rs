@@ -1,5 +1,6 @@
 //! One open draft: what it is checked against, what follows from it, and how it changes.
 
+use super::watch::{Mark, Watchers};
 use crate::reactive::{Derived, effect};
 use crate::site::{CatalogState, Site, site};
 use crate::widgets::Remote;
@@ -10,7 +11,7 @@ use poolsmith_core::draft::{Draft, History};
 use poolsmith_core::field::{Field, FormStep};
 use poolsmith_core::kind::{Kind, Preset};
 use poolsmith_core::plan::Plan;
-use poolsmith_core::rule::{Facts, Finding, Policy, Subject};
+use poolsmith_core::rule::{Facts, Policy, Subject};
 use poolsmith_core::text::join;
 use poolsmith_core::wire::{ClusterFacts, Role, Team};
 use serde_json::Value;
@@ -32,10 +33,9 @@ pub struct Builder {
     pub chosen_team: RwSignal<String>,
     pub policies: Derived<Vec<Policy>>,
     pub plan: Derived<Plan>,
-    /// The plan's findings, less those that wait for the person to get there.
-    pub findings: Derived<Vec<Finding>>,
-    /// Those of this step, each beside the first of its fields that the step has.
-    pub placed: Derived<Vec<(&'static Field, Finding)>>,
+    /// One for each of the plan's findings.
+    pub(super) marks: Derived<Vec<Mark>>,
+    pub(super) watchers: Watchers,
     /// `None` is the summary.
     pub step: Derived<Option<FormStep>>,
     pub focused: RwSignal<Option<&'static Field>>,
@@ -105,19 +105,6 @@ impl Builder {
         });
         let (kind, step) =
             (Derived::new(move |_| draft.read().kind()), Derived::new(move |_| site.route.with(step_of)));
-        let findings = Derived::new(move |_| {
-            let (plan, draft) = (plan.read(), draft.read());
-            plan.report.findings.iter().filter(|it| draft.pool.shows(it)).cloned().collect::<Vec<_>>()
-        });
-        let placed = Derived::new(move |_| {
-            let (schema, step) = (kind.get().schema(), step.get());
-            let is_here = |field: &&'static Field| schema.section_of(field).map(|section| section.step) == step;
-            let place = |it: &Finding| {
-                Some((it.paths().filter_map(|path| schema.control_for(path)).find(is_here)?, it.clone()))
-            };
-            findings.read().iter().filter_map(place).collect()
-        });
-        let (findings, placed) = (findings.shielded(), placed.shielded());
         let builder = Self {
             site,
             id: StoredValue::new(id),
@@ -131,13 +118,14 @@ impl Builder {
             chosen_team,
             policies,
             plan,
-            findings,
-            placed,
+            marks: Derived::new(move |_| Mark::all(&draft.read(), &plan.read())),
+            watchers: Watchers::default(),
             step,
             focused: RwSignal::new(None),
             sought: RwSignal::new(None),
             settled: Trigger::new(),
         };
+        builder.serve_watchers();
         effect(move || draft.read().pools().for_each(|pool| site.load_catalog_once(pool.document.kind.cloud.id)));
         effect(move || builder.apply_pending_preset());
         effect(move || builder.refresh_presets_inside());
@@ -190,11 +178,6 @@ impl Builder {
     pub fn travel(self, go: fn(&mut History, &mut Draft)) {
         self.draft.update(|draft| go(&mut self.history.write(), draft));
         self.settled.notify();
-    }
-
-    /// The stored value at a path, or `null`.
-    pub fn value(self, path: Path) -> Derived<Value> {
-        Derived::new(move |_| path.get(&self.draft.read().pool.document.values).cloned().unwrap_or_default())
     }
 
     /// Goes to another document of the draft. One of another kind has other steps.

@@ -1,8 +1,9 @@
 //! The form's steps, each with its status.
 
 use super::state::Builder;
+use super::watch::{Mark, Now};
 use crate::reactive::Derived;
-use crate::widgets::{each, live};
+use crate::widgets::{each, live, text};
 use leptos::prelude::*;
 use poolsmith_core::field::FormStep;
 use poolsmith_core::kind::Kind;
@@ -15,15 +16,16 @@ pub fn of_kind(kind: &Kind) -> Vec<Option<FormStep>> {
 }
 
 pub fn steps(builder: Builder) -> AnyView {
-    let statuses = Derived::new(move |_| statuses(builder)).shielded();
+    let statuses = builder.watch(statuses);
     let item = move |step: Option<FormStep>| {
         let status = Derived::new(move |_| {
             statuses.read().iter().find(|(of, _)| *of == step).map(|(_, status)| status.clone()).unwrap_or_default()
         });
+        let tone = Derived::new(move |_| status.read().0);
         view! {
             <a href=format!("#{}", builder.step_path(step)) aria-current=move || (builder.step.get() == step).then_some("step")>
                 {step.map_or("Summary", FormStep::label)}" "
-                <span class=move || status.read().0><span class:unseen=move || status.read().0 == "passed">{move || status.get().1}</span></span>
+                <span class=move || tone.get()><span class:unseen=move || tone.get() == "passed">{text(move || status.get().1)}</span></span>
             </a>
         }
         .into_any()
@@ -35,12 +37,10 @@ pub fn steps(builder: Builder) -> AnyView {
 type Status = (&'static str, String);
 
 /// What has no control counts under the summary.
-fn statuses(builder: Builder) -> Vec<(Option<FormStep>, Status)> {
-    let (kind, plan, draft) = (builder.kind.get(), builder.plan.read(), builder.draft.read());
-    let step_of =
-        |path| kind.schema().control_for(path).and_then(|field| kind.schema().section_of(field)).map(|it| it.step);
-    let found: Vec<_> =
-        plan.report.findings.iter().map(|it| (step_of(&it.path), it.is_error(), draft.pool.shows(it))).collect();
+fn statuses(now: &Now) -> Vec<(Option<FormStep>, Status)> {
+    let (kind, plan) = (now.draft.kind(), now.plan);
+    let step_of = |mark: &Mark| mark.control.and_then(|field| kind.schema().section_of(field)).map(|it| it.step);
+    let found: Vec<_> = now.findings().map(|(it, mark)| (step_of(mark), it.is_error(), mark.shown)).collect();
     let status = |step| {
         let count = |is_error, is_shown| found.iter().filter(|it| **it == (step, is_error, is_shown)).count() as i64;
         let mut fields =

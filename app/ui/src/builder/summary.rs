@@ -5,7 +5,7 @@ use super::state::Builder;
 use crate::pages::changes_table;
 use crate::reactive::{Derived, effect};
 use crate::widgets::{
-    Form, banner, button, card, checks, code, dialog, each, labelled, live, muted, nothing, plain, row, table,
+    Form, banner, button, card, checks, code, dialog, each, labelled, live, muted, nothing, plain, row, table, text,
     text_area, when,
 };
 use leptos::prelude::*;
@@ -16,7 +16,7 @@ use poolsmith_core::format::Export;
 use poolsmith_core::kind::Level;
 use poolsmith_core::plan::Action;
 use poolsmith_core::rule::{self, Finding};
-use poolsmith_core::text::counted;
+use poolsmith_core::text::{counted, join};
 use poolsmith_core::wire::REPLACEMENT_WARNING;
 
 pub fn summary(builder: Builder) -> Vec<AnyView> {
@@ -45,15 +45,16 @@ pub fn successor(builder: Builder) -> AnyView {
         "A new pool is made first. The old one is deleted once the new one is healthy and a person confirms. {REPLACEMENT_WARNING}"
     );
     let about_name = move || {
-        let named = |finding: &&Finding| finding.path == "name".into();
-        builder
-            .findings
-            .with(|findings| each(findings.iter().filter(named), |finding| plain(&finding.message)))
-            .into_any()
+        let messages = builder.watch(|now| {
+            let named = now.shown().filter(|(finding, _)| finding.path == "name".into());
+            join(named.map(|(finding, _)| &finding.message), " ")
+        });
+        text(move || messages.get())
     };
+    let replaces = builder.watch(|now| now.plan.action == Action::Replace);
     when(
-        move || builder.plan.read().action == Action::Replace,
-        move || banner("warning", "This change replaces the pool.", &detail, vec![name(), live(about_name)]),
+        move || replaces.get(),
+        move || banner("warning", "This change replaces the pool.", &detail, vec![name(), about_name()]),
     )
 }
 

@@ -1,6 +1,6 @@
 //! Native controls, with their labels.
 
-use super::each;
+use super::{each, live, maybe};
 use crate::browser;
 use leptos::prelude::*;
 
@@ -10,6 +10,21 @@ pub fn button(class: &'static str, label: impl Into<String>, act: impl Fn() + 's
         view! { <button type="button" class=class on:click=move |_| act()>{label}</button> }.into_any()
     }
     erased(class, label.into(), Box::new(act))
+}
+
+/// Draws its content only once it is opened. A `details` element takes Chromium a third of a millisecond to make.
+pub fn disclosure(label: String, content: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    fn erased(label: String, content: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
+        let open = RwSignal::new(false);
+        view! {
+            <div class="why">
+                <button type="button" class="link more" aria-expanded=move || open.get().to_string() on:click=move |_| open.update(|open| *open = !*open)>{label}</button>
+                {live(move || maybe(open.get().then(&content)))}
+            </div>
+        }
+        .into_any()
+    }
+    erased(label, Box::new(content))
 }
 
 pub fn card(title: impl Into<String>, body: Vec<AnyView>) -> AnyView {

@@ -1,6 +1,6 @@
 //! Findings and other messages.
 
-use super::{each, maybe, row};
+use super::{disclosure, each, maybe, row};
 use leptos::prelude::*;
 use poolsmith_core::rule::{self, Finding, Policy, Report};
 use poolsmith_core::text::{counted, listed, quoted};
@@ -24,10 +24,11 @@ pub fn notice(kind: &poolsmith_core::kind::Kind) -> AnyView {
 
 pub fn finding_card(finding: &Finding, mut actions: Vec<AnyView>) -> AnyView {
     let why = |rule: &'static rule::Rule| {
-        let source = (!rule.source.is_empty())
-            .then(|| view! { " "<a href=rule.source target="_blank" rel="noreferrer">"Source"</a> });
-        view! { <details class="why"><summary>{rule.id}" · Why?"</summary><p>{rule.explanation}{source}</p></details> }
-            .into_any()
+        disclosure(format!("{} · Why?", rule.id), || {
+            let source = (!rule.source.is_empty())
+                .then(|| view! { " "<a href=rule.source target="_blank" rel="noreferrer">"Source"</a> });
+            view! { <p>{rule.explanation}{source}</p> }.into_any()
+        })
     };
     actions.extend(rule::with_id(&finding.rule).map(why));
     banner(if finding.is_error() { "error" } else { "warning" }, &finding.title, finding.detail(), actions)
@@ -51,7 +52,8 @@ pub fn checks(report: &Report, policies: &[Policy]) -> AnyView {
     let skipped = (!needs.is_empty()).then(|| {
         let rule = |it: &rule::NotChecked| view! { <li>{format!("{} needs {}", it.path.as_ref().map_or(it.rule.clone(), ToString::to_string), it.needs)}</li> }.into_any();
         let summary = format!("Not checked: {}, for lack of {}", counted(report.not_checked.len() as i64, "rule"), listed(&needs[..needs.len().min(3)], "and"));
-        view! { <details class="why"><summary>{summary}</summary><ul>{each(&report.not_checked, rule)}</ul></details> }.into_any()
+        let not_checked = report.not_checked.clone();
+        disclosure(summary, move || view! { <ul>{each(&not_checked, rule)}</ul> }.into_any())
     });
     view! { {row(notes)}{maybe(skipped)} }.into_any()
 }

@@ -1,6 +1,7 @@
 //! Small parts that several pages use.
 
 mod code;
+mod code_lines;
 mod controls;
 mod dialog;
 mod figures;
@@ -8,7 +9,9 @@ mod findings;
 mod remote;
 
 pub use code::{code, code_diff, file_buttons, losses};
-pub use controls::{button, card, checkbox, labelled, page_head, select, table, tabs, text_area, text_input};
+pub use controls::{
+    button, card, checkbox, disclosure, labelled, page_head, select, table, tabs, text_area, text_input,
+};
 pub use dialog::{Form, dialog};
 pub use figures::{address_bar, address_plan, badge, bar, figure, impact_badge, state_badge};
 pub use findings::{banner, checks, finding_card, notice};
@@ -28,6 +31,14 @@ pub fn muted(text: impl Into<String>) -> AnyView {
 
 pub fn plain(text: impl Into<String>) -> AnyView {
     text.into().into_any()
+}
+
+/// One text node, changed in place. Drawing its element again would cost the browser a fresh style and layout.
+pub fn text(read: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    fn erased(read: Box<dyn Fn() -> String + Send + Sync>) -> AnyView {
+        (move || read()).into_any()
+    }
+    erased(Box::new(read))
 }
 
 pub fn link(path: &str, text: impl Into<String>) -> AnyView {

@@ -21,7 +21,7 @@ pub static RULES: &[Rule] = &[
         examples: Examples::new("{nodeLabels: {team: \"a b\"}}", "{nodeLabels: {example.com/team: a-b}}"),
         check: |pool, out| {
             for (key, value) in pool.get(&LABELS)?.unwrap_or_default() {
-                check_pair(out, &Path::from(&LABELS).key(key), "label", key, value);
+                check_pair(out, Path::from(&LABELS).key(key), "label", key, value);
             }
             Ok(())
         },

@@ -20,7 +20,8 @@ pub struct Writing<'a> {
     pub pools_apart: Vec<&'a Document>,
     tool: Tool,
     arguments: Node,
-    cited: Vec<&'static Field>,
+    /// The addresses of the fields, in order.
+    cited: Vec<usize>,
     losses: Vec<Loss>,
     comments: Vec<String>,
 }
@@ -54,18 +55,18 @@ impl<'a> Writing<'a> {
     fn map_fields(&mut self, view: &View, list: Option<&str>, prefix: &Path) {
         for field in self.pool.document.kind.schema().fields_in(list) {
             let Mapping::Direct(name) = field.mapping(self.tool) else { continue };
-            let path = prefix.join(&name.into());
+            let path = || if prefix.0.is_empty() { name.into() } else { prefix.join(&name.into()) };
             match view.given_value(field) {
                 Some(Value::Array(_)) if field.value_type == Type::Records => {
                     self.cite(field);
                     for (index, item) in view.items_of(field).iter().enumerate() {
-                        self.insert(&path.index(index), Node::Block(Vec::new()), Some(field));
-                        self.map_fields(item, Some(field.path), &path.index(index));
+                        self.insert(&path().index(index), Node::Block(Vec::new()), Some(field));
+                        self.map_fields(item, Some(field.path), &path().index(index));
                     }
                 }
-                Some(value) => self.set(&path, value.clone(), field),
+                Some(value) => self.set(path(), value.clone(), field),
                 None if field.in_target() || field.path == "name" => {
-                    self.set(&path, Unresolved::variable(&identifier(name)), field)
+                    self.set(path(), Unresolved::variable(&identifier(name)), field)
                 }
                 None => {}
             }
@@ -176,8 +177,8 @@ impl<'a> Writing<'a> {
 
     /// Says that the field's meaning is expressed, though no argument holds it.
     pub fn cite(&mut self, field: &'static Field) {
-        if !self.cited.contains(&field) {
-            self.cited.push(field);
+        if let Err(at) = self.cited.binary_search(&field.address()) {
+            self.cited.insert(at, field.address());
         }
     }
 
@@ -214,8 +215,12 @@ impl<'a> Writing<'a> {
             }
         };
         self.pool.each_field(document.kind, &mut |view, field| {
-            let carried = view.raw(field).and_then(Unresolved::of).is_some_and(|it| it.syntax == Syntax::Carried);
-            if field.in_spec() && !carried && !self.cited.contains(&field) && view.differs_from_default(field) {
+            let is_carried = || view.raw(field).and_then(Unresolved::of).is_some_and(|it| it.syntax == Syntax::Carried);
+            if self.cited.binary_search(&field.address()).is_err()
+                && field.in_spec()
+                && view.differs_from_default(field)
+                && !is_carried()
+            {
                 lose(view.path(field));
             }
         });

@@ -4,7 +4,7 @@ use crate::document::unresolved::Piece;
 use crate::document::{Syntax, Unresolved};
 use crate::field::Field;
 use crate::format::tree::{Entry, Lines, Node};
-use crate::text::{is_identifier, join};
+use crate::text::{glued, is_identifier, join};
 use serde_json::Value;
 
 const WIDEST_INLINE_LIST: usize = 70;
@@ -53,9 +53,9 @@ pub fn body(out: &mut Lines, indent: usize, entries: &[Entry], nesting: Nesting,
 
 pub fn block(out: &mut Lines, indent: usize, header: &str, entries: &[Entry], field: Option<&'static Field>) {
     if entries.is_empty() {
-        return out.push(indent, &format!("{header} {{}}"), field);
+        return out.push(indent, &glued(&[header, " {}"]), field);
     }
-    out.push(indent, &format!("{header} {{"), field);
+    out.push(indent, &glued(&[header, " {"]), field);
     body(out, indent + 2, entries, Nesting::Blocks, field);
     out.push(indent, "}", field);
 }
@@ -68,7 +68,10 @@ fn aligned(out: &mut Lines, indent: usize, entries: &[&Entry], outer: Option<&'s
         for (entry, key, text) in run {
             let field = entry.field.or(outer);
             match (text, &entry.node) {
-                (Some(text), _) => out.push(indent, &format!("{key:width$} = {text}"), field),
+                (Some(text), _) => {
+                    let padding = " ".repeat(width - key.chars().count());
+                    out.push(indent, &glued(&[key, &padding, " = ", text]), field)
+                }
                 (None, Node::Code(code)) => out.push(indent, code, None),
                 (None, node) => several_lines(out, indent, &format!("{key} = "), node, "", field),
             }
@@ -79,7 +82,7 @@ fn aligned(out: &mut Lines, indent: usize, entries: &[&Entry], outer: Option<&'s
 fn one_line(node: &Node) -> Option<String> {
     match node {
         Node::Block(entries) if entries.is_empty() => Some("{}".to_owned()),
-        Node::Value(value) if matches!(Node::of(value, None), Node::Value(_)) => {
+        Node::Value(value) if !Node::opens(value) => {
             let long_list = |text: &String| {
                 text.len() > WIDEST_INLINE_LIST && value.as_array().is_some_and(|items| items.len() > 1)
             };
@@ -160,7 +163,8 @@ fn template_piece(piece: &Piece) -> String {
 }
 
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", escaped(text))
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'{'));
+    if is_plain { glued(&["\"", text, "\""]) } else { glued(&["\"", &escaped(text), "\""]) }
 }
 
 fn escaped(text: &str) -> String {

@@ -99,7 +99,7 @@ fn sysctl_not_allowed(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     {
         let detail = nearest(name, allowed().map(|(known, _)| known), 2)
             .map_or("A privileged DaemonSet can set it.".to_owned(), |meant| format!("Is it {meant}?"));
-        out.add(&path, format!("GKE does not let you set {}.", quoted(name)), detail)
+        out.add(path, format!("GKE does not let you set {}.", quoted(name)), detail)
             .fix("Remove it", [Edit::remove(path)]);
     }
     Ok(())

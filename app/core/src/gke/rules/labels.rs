@@ -93,7 +93,7 @@ pub const RULES: &[Rule] = &[
 
 fn invalid_label(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     let labels = entries(pool, &LABELS);
-    labels.iter().for_each(|(path, key, value)| check_pair(out, path, "label", key, value.unwrap_or_default()));
+    labels.iter().for_each(|(path, key, value)| check_pair(out, *path, "label", key, value.unwrap_or_default()));
     let length: usize = labels.iter().map(|(_, key, value)| key.len() + value.map_or(0, str::len)).sum();
     if length > 1024 {
         out.add(
@@ -109,7 +109,7 @@ fn reserved_label(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
     for (path, key, _) in entries(pool, &LABELS) {
         let googles = in_domain(key, "cloud.google.com") && key != "cloud.google.com/compute-class";
         if googles || in_domain(key, "kubernetes.io") || in_domain(key, "k8s.io") {
-            out.add(&path, format!("{} is in a reserved domain.", quoted(key)), "Use a prefix of your own, or none.")
+            out.add(path, format!("{} is in a reserved domain.", quoted(key)), "Use a prefix of your own, or none.")
                 .warning_if(!is_reserved_label(key))
                 .fix("Remove it", [Edit::remove(path)]);
         }
@@ -144,7 +144,7 @@ pub fn check_resource_labels(pool: &Subject, field: &Field, out: &mut Findings) 
     let mended =
         |text: &str| text.to_lowercase().chars().map(|c| if allowed(c) { c } else { '-' }).take(63).collect::<String>();
     let labels = entries(pool, field);
-    for (path, key, value) in &labels {
+    for &(path, key, value) in &labels {
         let help = "Use up to 63 lower-case letters, digits, _ and -.";
         if !valid(key) || !key.starts_with(char::is_alphabetic) {
             out.add(
@@ -193,12 +193,12 @@ fn invalid_manager_tag(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
 }
 
 fn invalid_metadata(pool: &Subject, out: &mut Findings) -> Result<(), Skip> {
-    let mut total = 0;
+    let (mut total, reserved): (_, Vec<_>) = (0, RESERVED_METADATA.split(' ').collect());
     for (path, key, value) in entries(pool, &METADATA) {
         let length = value.map_or(0, str::len);
         total += key.len() + length;
-        if RESERVED_METADATA.split_whitespace().any(|reserved| reserved == key) {
-            out.add(&path, format!("GKE sets {key} itself."), "To run something on every node, use a DaemonSet.")
+        if reserved.contains(&key) {
+            out.add(path, format!("GKE sets {key} itself."), "To run something on every node, use a DaemonSet.")
                 .fix("Remove it", [Edit::remove(path)]);
         } else if !(1..128).contains(&key.len())
             || !key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')

@@ -19,7 +19,7 @@ pub use identity::PLACE_RULES;
 pub use labels::check_resource_labels;
 
 use super::fields::{MAX_NODES, MIN_NODES, NODE_COUNT, TOTAL_MAX_NODES, TOTAL_MIN_NODES, ZONES, autoscales};
-use crate::document::{Edit, Path, Unresolved};
+use crate::document::{Edit, Path, Segment, Unresolved};
 use crate::field::Field;
 use crate::rule::{Findings, Rule, Subject};
 use crate::text::listed;
@@ -49,11 +49,23 @@ const SYSTEM_CONFIG: &str = "https://cloud.google.com/kubernetes-engine/docs/how
 const MACHINES_PAGE: &str = "https://cloud.google.com/compute/docs/machine-types";
 const GPUS_PAGE: &str = "https://cloud.google.com/compute/docs/gpus";
 
+/// An entry of a map. Its path is made only for a finding.
+#[derive(Clone, Copy)]
+struct EntryPath<'a>(&'a Field, &'a str);
+
+impl From<EntryPath<'_>> for Path {
+    fn from(EntryPath(map, key): EntryPath) -> Self {
+        let mut path = Self::from(map);
+        path.0.push(Segment::Key(key.to_owned()));
+        path
+    }
+}
+
 /// A map's entries with their paths. A value that is unresolved or hidden is `None`; its key can still be checked.
-fn entries<'a>(pool: &Subject<'a>, map: &Field) -> Vec<(Path, &'a str, Option<&'a str>)> {
+fn entries<'a>(pool: &Subject<'a>, map: &'a Field) -> Vec<(EntryPath<'a>, &'a str, Option<&'a str>)> {
     let given =
         pool.given_value(map).filter(|value| Unresolved::of(value).is_none()).and_then(|value| value.as_object());
-    given.into_iter().flatten().map(|(key, value)| (pool.path(map).key(key), key.as_str(), value.as_str())).collect()
+    given.into_iter().flatten().map(|(key, value)| (EntryPath(map, key), key.as_str(), value.as_str())).collect()
 }
 
 /// The field that decides the pool's largest size, or its size at the start.

@@ -39,17 +39,14 @@ pub fn picker(slot: Slot) -> AnyView {
 
 fn loaded(slot: Slot) -> AnyView {
     let builder = slot.builder;
-    let inputs = Derived::new(move |_| {
-        let inputs = builder.kind.get().advisor.machine_inputs().iter();
-        builder.plan.with(|plan| inputs.map(|field| plan.effective.view().raw(field).cloned()).collect::<Vec<_>>())
+    let inputs = builder.watch(|now| {
+        let pool = &now.plan.effective;
+        pool.kind.advisor.machine_inputs().iter().map(|field| pool.view().raw(field).cloned()).collect::<Vec<_>>()
     });
-    let machines = Derived::new(move |_| inputs.with(|_| builder.with_subject(|pool| options(slot, pool)))).shielded();
+    let machines = Derived::new(move |_| inputs.with(|_| builder.with_subject(|pool| options(slot, pool))));
+    let running = builder.watch(move |now| now.draft.pool.live.as_ref()?.view().effective_value(slot.field));
     // The machine that is chosen, and that of the live pool.
-    let marked = Derived::new(move |_| {
-        let live = builder.draft.read().pool.live.as_ref().and_then(|live| live.view().effective_value(slot.field));
-        [slot.effective(), live.unwrap_or_default()].map(|name| shown(&name))
-    });
-    let marked = marked.shielded();
+    let marked = Derived::new(move |_| [slot.effective(), running.get().unwrap_or_default()].map(|name| shown(&name)));
     let [name, vcpus, memory, gpus, price, architecture] = [(); 6].map(|()| RwSignal::new(String::new()));
     let (order, limit) = (RwSignal::new((MachineOrder::Price, false)), RwSignal::new(ROWS_AT_A_TIME));
     // The chosen machine heads the list, but rows must not move under the arrow keys.

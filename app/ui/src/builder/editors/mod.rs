@@ -35,23 +35,19 @@ impl Slot {
             path.0[..path.0.iter().rposition(|segment| matches!(segment, Segment::Index(_))).map_or(0, |at| at + 1)]
                 .to_vec(),
         );
-        let default = Derived::new(move |_| {
-            builder
-                .draft
-                .with(|draft| View::new(holder.get(&draft.pool.document.values)?).default_of(field))
-                .map(Value::from)
-                .unwrap_or_default()
+        let default = builder.watch(move |now| {
+            let holder = holder.get(&now.draft.pool.document.values);
+            holder.and_then(|holder| View::new(holder).default_of(field)).map(Value::from).unwrap_or_default()
         });
-        let (value, path) = (builder.value(path.clone()), StoredValue::new(path));
-        let invalid = Derived::new(move |_| {
-            let (findings, path) = (builder.findings.read(), path.read_value());
-            let is_named = findings
-                .iter()
-                .filter(|finding| finding.is_error())
-                .flat_map(|finding| finding.paths())
-                .any(|named| named.starts_with(&path));
-            is_named && builder.draft.read().pool.has_seen(&path)
+        let own = path.clone();
+        let value = builder.watch(move |now| own.get(&now.draft.pool.document.values).cloned().unwrap_or_default());
+        let (own, control) = (path.clone(), builder.kind.get_untracked().schema().control_for(&path).unwrap_or(field));
+        let invalid = builder.watch(move |now| {
+            let mut errors = now.shown().filter(|(finding, mark)| mark.names(control) && finding.is_error());
+            errors.any(|(finding, _)| finding.paths().any(|named| named.starts_with(&own)))
+                && now.draft.pool.has_seen(&own)
         });
+        let path = StoredValue::new(path);
         Self { builder, field, path, value, default, invalid }
     }
 

@@ -51,8 +51,9 @@ pub fn text(slot: Slot) -> AnyView {
     }
     let is_count =
         matches!(field.value_type, Type::Int | Type::Int64) && field.bounds.is_some_and(|(min, _)| min >= 0.0);
+    // As an item of a flex box, the input would make the browser lay out the whole page for its own text.
     view! {
-        <input
+        <div><input
             type="text"
             inputmode=is_count.then_some("numeric")
             autocomplete="off"
@@ -63,7 +64,7 @@ pub fn text(slot: Slot) -> AnyView {
             placeholder=move || slot.placeholder()
             prop:value=move || text.get()
             on:input=input
-        />
+        /></div>
     }
     .into_any()
 }

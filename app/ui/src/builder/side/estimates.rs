@@ -1,56 +1,66 @@
 //! Cost, usable capacity, addresses and quota.
 
 use crate::builder::state::Builder;
+use crate::builder::watch::Now;
 use crate::reactive::Derived;
 use crate::widgets::{
-    address_bar, address_plan, banner, bar, card, each, figure, live, maybe, muted, nothing, plain, stack,
+    address_bar, address_plan, banner, bar, card, disclosure, each, figure, live, maybe, muted, plain, repeat, stack,
+    text, when,
 };
 use leptos::prelude::*;
 use poolsmith_core::estimate::{Capacity, Estimate, Quota, cost_range};
 use poolsmith_core::text::{dollars, grouped, listed, rounded, signed_dollars};
 
 pub fn estimates(builder: Builder) -> AnyView {
-    let estimate = Derived::new(move |_| builder.plan.read().estimate_after.clone().unwrap_or_default());
-    let increase = Derived::new(move |_| {
-        builder.plan.with(|plan| plan.live.as_ref().and(plan.monthly_usd_increase()).filter(|usd| usd.abs() >= 0.5))
-    });
-    let (capacity, addresses) =
-        (Derived::new(move |_| estimate.read().capacity), Derived::new(move |_| estimate.read().addresses.clone()));
-    let (quotas, detailed) = (Derived::new(move |_| estimate.read().quotas.clone()), RwSignal::new(false));
-    let in_all = Derived::new(move |_| estimate.with(|it| it.whole.as_ref().map(|_| it.allocatable())));
-    let ranges = Derived::new(move |_| estimate.read().whole.as_ref().map(|it| it.ranges.clone()).unwrap_or_default());
-    let cost = move || {
-        let estimate = estimate.read();
-        let nodes = estimate.nodes.as_ref().map(|nodes| nodes.described()).unwrap_or_default();
-        let under =
-            increase.get().map_or(nodes.clone(), |usd| format!("{nodes} · up\u{a0}to\u{a0}{}", signed_dollars(usd)));
-        figure("Cost per month", "", cost_range(estimate.monthly_usd()), plain(under))
-    };
-    let addresses = move || {
-        maybe(addresses.get().map(|it| {
-            view! { <div class="figure"><span>"Addresses at full size"</span>{address_bar(&it)}</div> }.into_any()
-        }))
-    };
+    let in_all = watch(builder, |it| it.whole.as_ref().map(|_| it.allocatable()));
+    let (capacity, addresses) = (watch(builder, |it| it.capacity), watch(builder, |it| it.addresses.clone()));
+    let ranges = watch(builder, |it| it.whole.as_ref().map(|whole| whole.ranges.clone()).unwrap_or_default());
+    let usable = live(move || in_all.get().map_or_else(|| usable(capacity.get()), usable_in_all));
+    let addresses = when(
+        move || addresses.read().is_some(),
+        move || {
+            view! { <div class="figure"><span>"Addresses at full size"</span>{address_bar(addresses)}</div> }.into_any()
+        },
+    );
+    let cloud = builder.watch(|now| now.draft.kind().cloud.id);
     let age = move || {
-        let warning = builder
-            .site
-            .catalog(builder.kind.get().cloud.id)
-            .and_then(|catalog| catalog.age_warning(crate::browser::now() / 86_400_000));
+        let catalog = builder.site.catalog(cloud.get());
+        let warning = catalog.and_then(|catalog| catalog.age_warning(crate::browser::now() / 86_400_000));
         maybe(warning.map(|warning| banner("warning", "Prices and sizes may be out of date.", &warning, Vec::new())))
     };
-    let toggle = move |event| detailed.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
-    card("", vec![
-        view! { <div class="figures">{cost}{move || in_all.get().map_or_else(|| usable(capacity.get()), usable_in_all)}</div>{addresses} }.into_any(),
-        live(move || address_plan(&ranges.read())),
-        live(move || each(quotas.get(), quota).into_any()),
-        view! { <details class="why" on:toggle=toggle><summary>"How this is worked out"</summary>{live(move || if detailed.get() { workings(&estimate.read()) } else { nothing() })}</details> }.into_any(),
-        live(age),
-    ])
+    let workings = move || maybe(builder.plan.read().estimate_after.as_ref().map(workings));
+    card(
+        "",
+        vec![
+            view! { <div class="figures">{cost(builder)}{usable}</div>{addresses} }.into_any(),
+            live(move || address_plan(&ranges.read())),
+            quotas(watch(builder, |it| it.quotas.clone())),
+            disclosure("How this is worked out".to_owned(), workings),
+            live(age),
+        ],
+    )
+}
+
+fn watch<T: Default + PartialEq + Send + Sync + 'static>(builder: Builder, part: fn(&Estimate) -> T) -> Derived<T> {
+    builder.watch(move |now| now.plan.estimate_after.as_ref().map(part).unwrap_or_default())
+}
+
+fn cost(builder: Builder) -> AnyView {
+    let range = builder.watch(|now| cost_range(now.plan.estimate_after.as_ref().and_then(Estimate::monthly_usd)));
+    let under = builder.watch(|Now { plan, .. }| {
+        let nodes = plan.estimate_after.as_ref().and_then(|it| it.nodes.as_ref());
+        let nodes = nodes.map(|nodes| nodes.described()).unwrap_or_default();
+        match plan.live.as_ref().and(plan.monthly_usd_increase()).filter(|usd| usd.abs() >= 0.5) {
+            Some(usd) => format!("{nodes} · up\u{a0}to\u{a0}{}", signed_dollars(usd)),
+            None => nodes,
+        }
+    });
+    figure("Cost per month", "", text(move || range.get()), text(move || under.get()))
 }
 
 fn usable(capacity: Option<Capacity>) -> AnyView {
     let Some(node) = capacity else {
-        return figure("For pods, per node", "", "unknown".to_owned(), plain("until a known size is chosen"));
+        return figure("For pods, per node", "", plain("unknown"), plain("until a known size is chosen"));
     };
     let share = |what: &'static str, usable: i64, all: i64| {
         let text = format!("{what} {}% reserved", 100 - usable * 100 / all.max(1));
@@ -58,22 +68,33 @@ fn usable(capacity: Option<Capacity>) -> AnyView {
     };
     let bars = view! { {share("CPU", node.allocatable_cpu_millis, node.cpu_millis)}{share("Memory", node.allocatable_memory_mib, node.memory_mib)} };
     let value = format!(
-        "{} CPU · {} GiB",
+        "{}\u{a0}CPU · {}\u{a0}GiB",
         rounded(node.allocatable_cpu_millis as f64 / 1000.0),
         rounded(node.allocatable_memory_mib as f64 / 1024.0)
     );
-    figure("For pods, per node", "", value, bars.into_any())
+    figure("For pods, per node", "", plain(value), bars.into_any())
 }
 
 fn usable_in_all(allocatable: Option<(i64, i64)>) -> AnyView {
     let (cpu, memory) = allocatable.map_or(("unknown".to_owned(), String::new()), |(cpu, memory)| {
         (format!("{} CPU", grouped(cpu / 1000)), format!("{} GiB", grouped(memory / 1024)))
     });
-    figure("For pods, at most", "", cpu, plain(memory))
+    figure("For pods, at most", "", plain(cpu), plain(memory))
 }
 
-fn quota(Quota { name, needed, left }: Quota) -> AnyView {
-    view! { <p class="small">"Quota, "{name}": "<b class:error={needed > left}>{grouped(needed)}" needed"</b>", "{grouped(left)}" left"</p> }.into_any()
+fn quotas(quotas: Derived<Vec<Quota>>) -> AnyView {
+    repeat(Derived::new(move |_| quotas.read().len()), move |index| {
+        let said = move |say: fn(&Quota) -> String| text(move || quotas.read().get(index).map(say).unwrap_or_default());
+        let is_short = move || quotas.read().get(index).is_some_and(|it| it.needed > it.left);
+        view! {
+            <p class="small">
+                {said(|it| format!("Quota, {}: ", it.name))}
+                <b class:error=is_short>{said(|it| format!("{} needed", grouped(it.needed)))}</b>
+                {said(|it| format!(", {} left", grouped(it.left)))}
+            </p>
+        }
+        .into_any()
+    })
 }
 
 fn workings(estimate: &Estimate) -> AnyView {

@@ -1,5 +1,6 @@
 //! The four figures at the head of a proposal, before and after.
 
+use crate::reactive::Derived;
 use crate::widgets::{address_bar, address_plan, card, figure, plain};
 use leptos::prelude::*;
 use poolsmith_core::estimate::Estimate;
@@ -24,13 +25,14 @@ pub fn figures(plan: &Plan) -> AnyView {
     };
     let addresses = match plan.estimate_after.as_ref().map(|it| it.addresses.as_ref()) {
         Some(Some(it)) => {
+            let shown = it.clone();
             let was = taken(&plan.estimate_before)
                 .filter(|was| Some(*was) != taken(&plan.estimate_after))
                 .map(|was| format!("{} → ", grouped(was)));
             let of = it.usable.map(|usable| format!(" of {}", grouped(usable))).unwrap_or_default();
             (
                 format!("{}{}{of}", was.unwrap_or_default(), grouped(taken(&plan.estimate_after).unwrap_or_default())),
-                address_bar(it),
+                address_bar(Derived::new(move |_| Some(shown.clone()))),
             )
         }
         Some(None) => ("unknown".to_owned(), plain("")),
@@ -38,10 +40,10 @@ pub fn figures(plan: &Plan) -> AnyView {
     };
     let figures = view! {
         <div class="figures">
-            {figure("Effect on running nodes", if plan.impact() > Some(Impact::NewNodes) { "warning" } else { "" }, headline, plain(detail))}
-            {figure("Cost per month, at most", "", plan.monthly_usd_increase().map_or("unknown".to_owned(), signed_dollars), plain(cost))}
-            {figure("For pods, at most", "", format!("{cpu} CPU"), plain(format!("{memory} GiB")))}
-            {plan.effective.kind.holder.is_none().then(|| figure("Addresses", "", addresses.0, addresses.1))}
+            {figure("Effect on running nodes", if plan.impact() > Some(Impact::NewNodes) { "warning" } else { "" }, plain(headline), plain(detail))}
+            {figure("Cost per month, at most", "", plain(plan.monthly_usd_increase().map_or("unknown".to_owned(), signed_dollars)), plain(cost))}
+            {figure("For pods, at most", "", plain(format!("{cpu} CPU")), plain(format!("{memory} GiB")))}
+            {plan.effective.kind.holder.is_none().then(|| figure("Addresses", "", plain(addresses.0), addresses.1))}
         </div>
     };
     let whole = plan.estimate_after.as_ref().and_then(|estimate| estimate.whole.as_ref());
