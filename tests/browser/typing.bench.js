@@ -3,7 +3,16 @@ import { expect } from "@playwright/test";
 import { become, binary, box, button, cluster, exported, step, test } from "./support.js";
 
 const KEYSTROKES = 200;
-const BOXES = { AKS: "Most nodes", GKE: /^Most nodes per zone$/, OKE: "Nodes" };
+const COUNTS = { AKS: "Most nodes", GKE: /^Most nodes per zone$/, OKE: "Nodes" };
+const LABELS = { AKS: "Node labels 1: value", GKE: "Node labels 1: value", OKE: "Pool tags 1: value" };
+
+/** For each box: its step, its name on a cloud, and the text that is there at the start. */
+const BOXES = {
+  count: ["Machines", (cloud) => COUNTS[cloud], "1"],
+  name: ["Cluster and name", () => /^(Pool name|Name)/, "large1"],
+  label: ["Labels", (cloud) => LABELS[cloud], "team1"],
+};
+const RUNS = [["usual", "count"], ...Object.keys(BOXES).map((box) => ["largest", box])];
 
 /** Gives a pool a value in every field outside lists, and fifty entries in each map. */
 function largest(document) {
@@ -20,12 +29,33 @@ function largest(document) {
   }
 }
 
-const percentile = (sorted, share) => sorted[Math.ceil(sorted.length * share) - 1].toFixed(1);
+function spread(times) {
+  const sorted = times.toSorted((a, b) => a - b);
+  const at = (share) => sorted[Math.ceil(sorted.length * share) - 1].toFixed(1);
+  return `median ${at(0.5)} ms, p95 ${at(0.95)} ms`;
+}
 
-const CASES = Object.entries(BOXES).flatMap((entry) => ["usual", "largest"].map((size) => [...entry, size]));
+/** Runs in the page. Work lasts from the key going down until the page's effects have run and its layout is done. */
+function timeKeystrokes() {
+  Object.assign(window, { work: [], paint: [] });
+  let began;
+  addEventListener("keydown", () => { began = performance.now(); }, true);
+  addEventListener("input", () => {
+    void document.body.offsetHeight;
+    window.work.push(performance.now() - began);
+    window.painted = new Promise((done) =>
+      requestAnimationFrame(() => {
+        const [start, { port1, port2 }] = [performance.now(), new MessageChannel()];
+        port1.onmessage = () => done(window.paint.push(performance.now() - start));
+        port2.postMessage(null);
+      }),
+    );
+  });
+}
 
-for (const [cloud, label, size] of CASES) {
-  test(`${cloud}, ${size}: keystroke to findings, estimates and export`, async ({ page }) => {
+for (const [cloud, size, which] of Object.keys(COUNTS).flatMap((cloud) => RUNS.map((run) => [cloud, ...run]))) {
+  const [stepName, label, text] = BOXES[which];
+  test(`${cloud}, ${size}, ${which}: keystroke to findings, estimates and export`, async ({ page }) => {
     await become(page, "Requester");
     await button(await cluster(page, cloud), /^Copy (api|general)$/).click();
     await expect(exported(page)).toContainText("resource");
@@ -35,36 +65,21 @@ for (const [cloud, label, size] of CASES) {
     if (size === "largest") largest(draft.pool.document);
     await page.evaluate((text) => localStorage.setItem("poolsmith.draft.large", text), JSON.stringify(draft));
     await page.goto("/#/build/large");
-    await step(page, "Machines");
-    await expect(page.locator(".machines")).toBeVisible();
-    await box(page, label).fill("1");
+    await expect(exported(page)).toContainText("resource");
+    await step(page, stepName);
+    await page.waitForLoadState("networkidle");
+    await box(page, label(cloud)).first().fill(text);
 
-    // From the key going down until the page's effects have run and its layout is done.
-    await page.evaluate(() => {
-      window.times = [];
-      let began;
-      addEventListener(
-        "keydown",
-        () => {
-          began = performance.now();
-        },
-        true,
-      );
-      addEventListener("input", () => {
-        void document.body.offsetHeight;
-        window.times.push(performance.now() - began);
-      });
-    });
+    // From the key going down
+    await page.evaluate(timeKeystrokes);
     for (let count = 0; count < KEYSTROKES; count++) {
       await page.keyboard.press(count % 2 ? "Backspace" : String(count % 9));
-      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await page.evaluate(() => window.painted);
     }
     await page.keyboard.press("7");
-    await expect(exported(page).locator(".marked").first()).toContainText("17");
-    const times = (await page.evaluate(() => window.times)).sort((a, b) => a - b);
+    await expect(exported(page).locator(".marked", { hasText: `${text}7` })).toHaveCount(1);
+    const [work, paint] = await page.evaluate(() => [window.work, window.paint]);
     const lines = await exported(page).locator(".lines > div").count();
-    console.log(
-      `${cloud}, ${size}: median ${percentile(times, 0.5)} ms, p95 ${percentile(times, 0.95)} ms; ${lines} exported lines`,
-    );
+    console.log(`${cloud}, ${size}, ${which}: ${spread(work)}; painting: ${spread(paint)}; ${lines} exported lines`);
   });
 }

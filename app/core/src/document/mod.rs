@@ -188,15 +188,10 @@ impl Document {
             let mut dropped = Vec::new();
             self.view().each_field(self.kind, &mut |view, field| {
                 if !view.applies(field) && view.raw(field).is_some_and(|value| !value.is_null()) {
-                    dropped.extend(Some(view.path(field)).filter(|path| !keep(path)).map(Edit::remove));
+                    dropped.extend(Some(view.path(field)).filter(|path| !keep(path)));
                 }
             });
-            if dropped.is_empty() {
-                return;
-            }
-            let before = self.values.clone();
-            self.edit(&dropped);
-            if self.values == before {
+            if dropped.iter().filter_map(|path| path.remove(&mut self.values)).count() == 0 {
                 return;
             }
         }

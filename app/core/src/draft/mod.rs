@@ -16,6 +16,7 @@ use crate::plan::{self, Plan};
 use crate::rule::Facts;
 use crate::wire::{self, Cluster, Template};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -172,7 +173,7 @@ impl Draft {
             .map(|other| plan::merge(other.live.as_ref(), &other.output(&self.variables)))
             .collect();
         let facts = Facts { live: pool.live.as_ref(), companions: &others.iter().collect::<Vec<_>>(), ..*facts };
-        let mut plan = plan::preview(&self.output(pool), Some(&pool.successor), &facts);
+        let mut plan = plan::preview_of(Cow::Owned(self.output(pool)), Some(&pool.successor), &facts);
         cluster::keep_own_fixes(&mut plan);
         if self.cluster.as_ref().is_some_and(|place| place.is_place() && place.pool_kind == pool.document.kind.name) {
             plan.report.findings.extend(plan::missing_target(&plan.effective));

@@ -125,7 +125,9 @@ impl Node {
     pub fn sort(&mut self) {
         match self {
             Self::Block(entries) => {
-                lean::sort_by_key(entries, |entry| entry.rank);
+                if !entries.is_sorted_by_key(|entry| entry.rank) {
+                    lean::sort_by_key(entries, |entry| entry.rank);
+                }
                 entries.iter_mut().for_each(|entry| entry.node.sort());
             }
             Self::List(items) => items.iter_mut().for_each(Self::sort),
@@ -158,11 +160,15 @@ pub struct Lines {
 
 impl Lines {
     pub fn push(&mut self, indent: usize, text: &str, field: Option<&'static Field>) {
-        (0..indent).for_each(|_| self.text.push(' '));
+        self.pad(indent);
         self.text.push_str(text);
         self.text.push('\n');
         let lines = 1 + text.bytes().filter(|byte| *byte == b'\n').count();
         self.fields.resize(self.fields.len() + lines, field);
+    }
+
+    pub(super) fn pad(&mut self, spaces: usize) {
+        (0..spaces).for_each(|_| self.text.push(' '));
     }
 
     pub fn blank(&mut self) {

@@ -1,31 +1,40 @@
 //! The effective spec, and its inverse: the edits that lead to it.
 
 use crate::document::{Document, Edit, Path, Unresolved, drop_nulls, is_blank};
-use crate::field::{Node, Type};
+use crate::field::{Field, Node, Type};
 use serde_json::{Map, Value};
+use std::borrow::Cow;
 
 /// An absent field is left as it is, `null` restores the default, objects merge, and a list or map is replaced whole.
 pub fn merge(live: Option<&Document>, document: &Document) -> Document {
-    let mut effective = document.with_values(live.unwrap_or(document).values.clone());
-    if let Some(live) = live {
-        // A cluster has older spellings of settings that the live one has in the new.
-        let respelled = document.kind.holder.map(|_| document.stripped());
-        let document = respelled.as_ref().unwrap_or(document);
-        overlay(&mut effective.values, &document.values, &document.kind.schema().root);
-        effective.edit(super::inside::merged_pools(live, document).as_slice());
-        let moved =
-            document.kind.schema().fields_in(None).filter(|field| {
-                field.moved_by_cloud.is_some_and(|moved| moved(&live.view()) && moved(&effective.view()))
-            });
-        let kept: Vec<_> = moved.map(|field| Edit::set(field, live.view().raw(field).cloned())).collect();
-        effective.edit(&kept);
-        // Switching something off takes its live settings along; what the live pool has regardless stays.
-        let was_stray =
-            |path: &Path| live.kind.schema().control_for(path).is_some_and(|field| !live.view().applies(field));
-        effective.drop_inapplicable(&|path| path.get(&document.values).is_some() || was_stray(path));
-        document.kind.planner.strip_added(&mut effective.values);
-    }
+    merged(live, Cow::Borrowed(document))
+}
+
+/// As [`merge`], which spares a copy of a new pool that the caller has no more use for.
+pub(super) fn merged(live: Option<&Document>, document: Cow<Document>) -> Document {
+    let mut effective = match live {
+        Some(live) => laid_over(live, &document),
+        None => document.into_owned(),
+    };
     drop_nulls(&mut effective.values);
+    effective
+}
+
+fn laid_over(live: &Document, document: &Document) -> Document {
+    let mut effective = document.with_values(live.values.clone());
+    // A cluster has older spellings of settings that the live one has in the new.
+    let respelled = document.kind.holder.map(|_| document.stripped());
+    let document = respelled.as_ref().unwrap_or(document);
+    overlay(&mut effective.values, &document.values, &document.kind.schema().root);
+    effective.edit(super::inside::merged_pools(live, document).as_slice());
+    let is_moved = |field: &&Field| field.moved_by_cloud.is_some_and(|moved| moved(&live.view()) && moved(&effective.view()));
+    let moved = document.kind.schema().fields_in(None).filter(is_moved);
+    let kept: Vec<_> = moved.map(|field| Edit::set(field, live.view().raw(field).cloned())).collect();
+    effective.edit(&kept);
+    // Switching something off takes its live settings along; what the live pool has regardless stays.
+    let was_stray = |path: &Path| live.kind.schema().control_for(path).is_some_and(|field| !live.view().applies(field));
+    effective.drop_inapplicable(&|path| path.get(&document.values).is_some() || was_stray(path));
+    document.kind.planner.strip_added(&mut effective.values);
     effective
 }
 

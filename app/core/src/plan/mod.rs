@@ -18,6 +18,7 @@ use crate::rule::{self, Facts, Finding, Report, Severity, Subject};
 use crate::text::{counted, listed, quoted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::borrow::Cow;
 
 pub const NEEDS_SUCCESSOR: &str = "plan/needs-successor";
 pub const NEEDS_NEW_CLUSTER: &str = "plan/needs-new-cluster";
@@ -218,12 +219,16 @@ pub fn plan(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan
 
 /// A plan without steps, for a document that may still lack its target or its variables.
 pub fn preview(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan {
+    preview_of(Cow::Borrowed(document), successor, facts)
+}
+
+pub(crate) fn preview_of(document: Cow<Document>, successor: Option<&str>, facts: &Facts) -> Plan {
     let estimate = |pool: &Document, facts: &Facts| Some(pool.kind.advisor.estimate(&Subject::new(pool, facts)));
-    let mut effective = merge(facts.live, document);
+    let (kind, mut effective) = (document.kind, merge::merged(facts.live, document));
     let mut changes = facts.live.map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective));
     let action = match facts.live {
         None => Action::Create,
-        Some(_) if document.kind.level != Level::Pool => Action::Update,
+        Some(_) if kind.level != Level::Pool => Action::Update,
         Some(_) if changes.iter().any(|change| change.impact == Impact::Replaces) => Action::Replace,
         Some(_) => Action::Update,
     };
@@ -237,7 +242,7 @@ pub fn preview(document: &Document, successor: Option<&str>, facts: &Facts) -> P
     // A successor is a new pool beside the old one, which the context lists among the others.
     let successor = successor.filter(|name| action == Action::Replace && !name.is_empty());
     if let Some(name) = successor {
-        document.kind.planner.prepare_copy(&mut effective);
+        kind.planner.prepare_copy(&mut effective);
         effective.edit(&[Edit::set("name", name)]);
     }
     let after = Facts {

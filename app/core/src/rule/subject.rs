@@ -45,9 +45,11 @@ impl<'a> Subject<'a> {
         Self { document, facts: *facts, view: document.view(), live_machine: OnceLock::new() }
     }
 
-    /// A part of the context, by JSON pointer: `/cluster/location`.
+    /// A part of the context, by JSON pointer without escapes: `/cluster/location`.
     pub fn fact(&self, pointer: &str) -> Option<&'a Value> {
-        self.facts.context.pointer(pointer).filter(|value| !value.is_null())
+        // `Value::pointer` makes two copies of each key.
+        let inside = |value: &'a Value, key: &str| value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?));
+        pointer.split('/').skip(1).try_fold(self.facts.context, inside).filter(|value| !value.is_null())
     }
 
     /// As [`Self::fact`]; without it the rule is listed as needing `what`.

@@ -6,6 +6,7 @@ use crate::field::Field;
 use crate::format::tree::{Entry, Lines, Node};
 use crate::text::{glued, is_identifier, join};
 use serde_json::Value;
+use std::borrow::Cow;
 
 const WIDEST_INLINE_LIST: usize = 70;
 
@@ -68,15 +69,20 @@ fn aligned(out: &mut Lines, indent: usize, entries: &[&Entry], outer: Option<&'s
         for (entry, key, text) in run {
             let field = entry.field.or(outer);
             match (text, &entry.node) {
-                (Some(text), _) => {
-                    let padding = " ".repeat(width - key.chars().count());
-                    out.push(indent, &glued(&[key, &padding, " = ", text]), field)
-                }
+                (Some(text), _) => assignment(out, indent, (key, width), text, field),
                 (None, Node::Code(code)) => out.push(indent, code, None),
-                (None, node) => several_lines(out, indent, &format!("{key} = "), node, "", field),
+                (None, node) => several_lines(out, indent, &glued(&[key, " = "]), node, "", field),
             }
         }
     }
+}
+
+fn assignment(out: &mut Lines, indent: usize, (key, width): (&str, usize), text: &str, field: Option<&'static Field>) {
+    out.pad(indent);
+    out.text.push_str(key);
+    out.pad(width.saturating_sub(key.chars().count()));
+    out.text.push_str(" = ");
+    out.push(0, text, field);
 }
 
 fn one_line(node: &Node) -> Option<String> {
@@ -120,11 +126,11 @@ fn several_lines(out: &mut Lines, indent: usize, lead: &str, node: &Node, end: &
     }
 }
 
-fn key(name: &str) -> String {
+fn key(name: &str) -> Cow<'_, str> {
     if is_identifier(name) && !["for", "null", "true", "false"].contains(&name) {
-        name.to_owned()
+        name.into()
     } else {
-        quoted(name)
+        quoted(name).into()
     }
 }
 

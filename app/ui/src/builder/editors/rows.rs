@@ -134,5 +134,5 @@ fn cell(
         };
         return view! { <select aria-label=label on:change=input><option hidden>{move || text.get()}</option>{each(Taint::EFFECTS, option)}</select> }.into_any();
     }
-    view! { <input type="text" spellcheck="false" placeholder=heading aria-label=label aria-describedby=slot.described_by() prop:value=move || text.get() on:input=input /> }.into_any()
+    view! { <div><input type="text" spellcheck="false" placeholder=heading aria-label=label aria-describedby=slot.described_by() prop:value=move || text.get() on:input=input /></div> }.into_any()
 }

@@ -51,7 +51,6 @@ pub fn text(slot: Slot) -> AnyView {
     }
     let is_count =
         matches!(field.value_type, Type::Int | Type::Int64) && field.bounds.is_some_and(|(min, _)| min >= 0.0);
-    // As an item of a flex box, the input would make the browser lay out the whole page for its own text.
     view! {
         <div><input
             type="text"
