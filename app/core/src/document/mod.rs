@@ -122,9 +122,10 @@ impl Document {
     /// Whether its target names the cluster that `target` does.
     pub fn is_in_cluster(&self, target: &Value) -> bool {
         let fixed = self.kind.schema().fields_in(None).filter(|field| !field.free_in_cluster);
-        fixed
-            .filter_map(|field| field.path.strip_prefix("target."))
-            .all(|key| self.target().get(key) == target.get(key))
+        self.target() == target
+            || fixed
+                .filter_map(|field| field.path.strip_prefix("target."))
+                .all(|key| self.target().get(key) == target.get(key))
     }
 
     /// Without what the cloud adds itself, and with one spelling for each setting.

@@ -5,6 +5,7 @@ use crate::document::{Document, Edit, Path};
 use crate::kind::Level;
 use crate::rule::{Context, Facts, Subject};
 use crate::whole::{self, Member};
+use std::borrow::Cow;
 
 /// One resource, task or body of an export.
 pub struct Part<'a> {
@@ -26,7 +27,7 @@ fn placed(way: &[Member], loss: Loss) -> Loss {
 }
 
 struct Piece<'a> {
-    document: Document,
+    document: Cow<'a, Document>,
     facts: Facts<'a>,
     /// In place of that of `facts`.
     context: Option<Context>,
@@ -42,7 +43,7 @@ pub(super) fn write(
 ) {
     let mut pieces = Vec::new();
     for (subject, options) in documents {
-        let (document, facts) = (subject.document.clone(), subject.facts);
+        let (document, facts) = (Cow::Borrowed(subject.document), subject.facts);
         let piece = Piece { document, facts, context: None, options: *options, way: Vec::new() };
         split(piece, format, &mut pieces, losses);
     }
@@ -61,11 +62,11 @@ fn split<'a>(mut piece: Piece<'a>, format: Format, pieces: &mut Vec<Piece<'a>>, 
     }
     let Some(holder) = kind.holder.filter(|_| format != Format::Poolsmith) else { return pieces.push(piece) };
     if format != Format::Api {
-        piece.document = piece.document.without_literal_secrets();
+        piece.document = Cow::Owned(piece.document.without_literal_secrets());
     }
     let for_a_tool = matches!(format, Format::Terraform | Format::Ansible);
     if for_a_tool {
-        piece.document = piece.document.stripped();
+        piece.document = Cow::Owned(piece.document.stripped());
     }
     let dissolves = kind.level == Level::Deployment && format == Format::Terraform;
     let mut apart = match kind.level {
@@ -86,12 +87,12 @@ fn split<'a>(mut piece: Piece<'a>, format: Format, pieces: &mut Vec<Piece<'a>>, 
         if let Some((list, _)) = kind.pool_list().filter(|_| !apart.is_empty()) {
             let inline = holder.inline_pool(&piece.document).filter(|at| *at < apart.len()).map(|at| apart.remove(at));
             let kept = inline.and_then(|pool| pool.at.get(&piece.document.values).cloned());
-            piece.document.edit(&[Edit::remove(list), Edit::set(Path::from(list).index(0), kept)]);
+            piece.document.to_mut().edit(&[Edit::remove(list), Edit::set(Path::from(list).index(0), kept)]);
         }
         pieces.push(piece);
     }
     for member in apart {
-        let (document, way) = (member.document.clone(), [way.as_slice(), &[member]].concat());
+        let (document, way) = (Cow::Owned(member.document.clone()), [way.as_slice(), &[member]].concat());
         split(Piece { document, facts, context: Some(context.clone()), options, way }, format, pieces, losses);
     }
 }

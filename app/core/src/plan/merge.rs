@@ -27,7 +27,8 @@ fn laid_over(live: &Document, document: &Document) -> Document {
     let document = respelled.as_ref().unwrap_or(document);
     overlay(&mut effective.values, &document.values, &document.kind.schema().root);
     effective.edit(super::inside::merged_pools(live, document).as_slice());
-    let is_moved = |field: &&Field| field.moved_by_cloud.is_some_and(|moved| moved(&live.view()) && moved(&effective.view()));
+    let is_moved =
+        |field: &&Field| field.moved_by_cloud.is_some_and(|moved| moved(&live.view()) && moved(&effective.view()));
     let moved = document.kind.schema().fields_in(None).filter(is_moved);
     let kept: Vec<_> = moved.map(|field| Edit::set(field, live.view().raw(field).cloned())).collect();
     effective.edit(&kept);

@@ -36,18 +36,16 @@ pub fn draft_page(id: String) -> AnyView {
         }
     });
     // Another pool has other values, and perhaps other fields, so its form starts afresh.
-    let shown = Derived::new(move |_| {
-        (builder.step.get(), builder.kind.get(), builder.draft.with(|draft| (draft.position(), draft.pools().count())))
-    });
+    let shown =
+        Derived::new(move |_| (builder.step.get(), builder.frame.with(|it| (it.kind, it.position, it.clouds.len()))));
     let form = live(move || {
         let (step, ..) = shown.get();
         untrack(|| form(builder, step))
     });
-    let has_several = builder.watch(|now| now.draft.pools().count() > 1);
     let importer = import::Importer::new();
     let page = view! {
         <div class="page-head">{heading(builder)}{actions::actions(builder, importer)}</div>
-        {when(move || has_several.get(), move || pool_tabs(builder))}
+        {when(move || builder.frame.read().clouds.len() > 1, move || pool_tabs(builder))}
         <div class="builder">
             <div class="rail">{search::search(builder)}{steps::steps(builder)}</div>
             <div class="form stack" tabindex="-1" role="group" aria-label=move || builder.step.get().map_or("Summary", FormStep::label)>{form}</div>
@@ -85,19 +83,19 @@ fn heading(builder: Builder) -> AnyView {
             (name, Some(_)) => format!("Edit {noun} {}", quoted(name)),
         }
     });
-    let place = builder.watch(|Now { draft, .. }| (draft.kind(), draft.cluster_of(&draft.pool).is_some()));
+    let is_inside = builder.watch(|Now { draft, .. }| draft.cluster_of(&draft.pool).is_some());
     effect(move || browser::set_title(&title.read()));
     let about = move || match &*builder.facts.read() {
-        _ if place.get().1 => "In the draft's cluster".to_owned(),
+        _ if is_inside.get() => "In the draft's cluster".to_owned(),
         Some(facts) if facts.cluster.is_place() => facts.cluster.connection.clone(),
         Some(facts) => {
-            let described = place.get().0.advisor.describe_cluster(&facts.context);
+            let described = builder.kind.get().advisor.describe_cluster(&facts.context);
             join([&facts.cluster.name].into_iter().chain(&described), " · ")
         }
-        None if place.get().0.holder.is_some() => "Not connected".to_owned(),
+        None if builder.kind.get().holder.is_some() => "Not connected".to_owned(),
         None => "No live cluster".to_owned(),
     };
-    view! { <div class="row"><h1>{text(move || title.get())}</h1>{live(move || badge("", place.get().0.cloud.short_name))}<span class="muted">{text(about)}</span></div> }.into_any()
+    view! { <div class="row"><h1>{text(move || title.get())}</h1>{live(move || badge("", builder.kind.get().cloud.short_name))}<span class="muted">{text(about)}</span></div> }.into_any()
 }
 
 fn pool_tabs(builder: Builder) -> AnyView {
@@ -107,10 +105,9 @@ fn pool_tabs(builder: Builder) -> AnyView {
         (name, _) => name.to_owned(),
     };
     let pools = builder.watch(move |now| now.draft.pools().enumerate().map(label).collect::<Vec<_>>());
-    let position = builder.watch(|now| now.draft.position());
     let tab = move |(index, label): (usize, String)| {
         let show = move |_| builder.show(index);
-        view! { <button type="button" aria-pressed=move || (position.get() == index).to_string() on:click=show>{label}</button> }.into_any()
+        view! { <button type="button" aria-pressed=move || (builder.frame.read().position == index).to_string() on:click=show>{label}</button> }.into_any()
     };
     view! { <div class="tabs pools" role="group" aria-label="Pools of this draft">{live(move || each(pools.get().into_iter().enumerate(), tab).into_any())}</div> }.into_any()
 }

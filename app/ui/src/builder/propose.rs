@@ -24,7 +24,8 @@ pub fn button_and_dialog(builder: Builder) -> AnyView {
     let is_held = builder.watch(|now| now.shown().any(|(finding, _)| finding.is_error()));
     let click = move |_| {
         builder.show(builder.draft.with_untracked(|draft| draft.index_of(draft.proposed())));
-        let (plan, kind) = (builder.plan.get_untracked(), builder.kind.get_untracked());
+        let plan = builder.plan.read_untracked();
+        let kind = plan.effective.kind;
         if plan.report.has_errors() {
             route::go(&builder.step_path(None));
         } else if !untrack(|| builder.site.is_signed_in()) {

@@ -13,7 +13,7 @@ use poolsmith_core::kind::{Kind, Preset};
 use poolsmith_core::plan::Plan;
 use poolsmith_core::rule::{Facts, Policy, Subject};
 use poolsmith_core::text::join;
-use poolsmith_core::wire::{ClusterFacts, Role, Team};
+use poolsmith_core::wire::{ClusterFacts, Role, Team, Template};
 use serde_json::Value;
 use std::time::Duration;
 
@@ -25,6 +25,7 @@ pub struct Builder {
     pub history: RwSignal<History>,
     /// Whether the browser's storage has it.
     pub saved: RwSignal<bool>,
+    pub frame: Derived<Frame>,
     pub kind: Derived<&'static Kind>,
     pub cluster: Remote,
     pub facts: Derived<Option<ClusterFacts>>,
@@ -43,6 +44,33 @@ pub struct Builder {
     pub sought: RwSignal<Option<&'static Field>>,
     /// Fires after a choice, or when a box is left: work that is too slow for each keystroke waits for it.
     pub settled: Trigger,
+}
+
+/// What the form stands on and typing does not change. It follows the draft a moment later.
+#[derive(PartialEq)]
+pub struct Frame {
+    pub kind: &'static Kind,
+    pub position: usize,
+    /// Of each of the draft's documents.
+    pub clouds: Vec<&'static str>,
+    /// The connection, and the cluster's id.
+    place: Option<(String, String)>,
+    template: Option<Template>,
+    /// The policies of the proposal that is being revised.
+    revised: Option<Vec<Policy>>,
+}
+
+impl Frame {
+    fn of(draft: &Draft) -> Self {
+        Self {
+            kind: draft.kind(),
+            position: draft.position(),
+            clouds: draft.pools().map(|pool| pool.document.kind.cloud.id).collect(),
+            place: draft.cluster.as_ref().map(|it| (it.connection.clone(), it.id.clone())),
+            template: draft.template.clone(),
+            revised: draft.revises.map(|_| draft.policies.clone()),
+        }
+    }
 }
 
 pub fn step_slug(step: Option<FormStep>) -> String {
@@ -71,9 +99,8 @@ fn with_facts<T>(
 impl Builder {
     pub fn open(id: String, draft: Draft) -> Self {
         let (site, draft, chosen_team) = (site(), RwSignal::new(draft), RwSignal::new(String::new()));
-        let place =
-            Derived::new(move |_| draft.read().cluster.as_ref().map(|it| (it.connection.clone(), it.id.clone())));
-        let place = place.shielded();
+        let frame = Derived::new(move |_| Frame::of(&draft.read())).shielded();
+        let place = Derived::new(move |_| frame.read().place.clone());
         let cluster = Remote::new(move || match place.get().filter(|_| site.is_signed_in()) {
             Some((connection, id)) => {
                 format!("context{}", route::query(&[("connection", connection), ("cluster", id)]))
@@ -81,7 +108,7 @@ impl Builder {
             None => String::new(),
         });
         let facts = Derived::new(move |_| cluster.value::<ClusterFacts>());
-        let template = Derived::new(move |_| draft.read().template.clone()).shielded();
+        let template = Derived::new(move |_| frame.read().template.clone());
         let team = Derived::new(move |_| {
             let reaches = |team: &Team| {
                 facts.with(|facts| facts.as_ref().is_some_and(|facts| facts.cluster.teams.contains(&team.name)))
@@ -92,25 +119,23 @@ impl Builder {
             let may_propose = || teams.iter().find(|team| team.role >= Role::Requester);
             teams.iter().find(|team| team.name == wanted).or_else(may_propose).or(teams.first()).cloned()
         });
-        let revised =
-            Derived::new(move |_| draft.with(|draft| draft.revises.map(|_| draft.policies.clone()))).shielded();
         let own_policies = move || {
             team.get().and_then(|team| team.policy).into_iter().chain(template.get().map(|it| it.policy())).collect()
         };
-        let policies = Derived::new(move |_| revised.get().unwrap_or_else(own_policies));
+        let policies = Derived::new(move |_| frame.read().revised.clone().unwrap_or_else(own_policies));
         let plan = Derived::new(move |_| {
             draft.with(|draft| {
                 with_facts(site, &draft.pool.document, facts, policies, |facts| draft.preview(draft.position(), facts))
             })
         });
-        let (kind, step) =
-            (Derived::new(move |_| draft.read().kind()), Derived::new(move |_| site.route.with(step_of)));
+        let (kind, step) = (Derived::new(move |_| frame.read().kind), Derived::new(move |_| site.route.with(step_of)));
         let builder = Self {
             site,
             id: StoredValue::new(id),
             draft,
             history: RwSignal::default(),
             saved: RwSignal::new(true),
+            frame,
             kind,
             cluster,
             facts,
@@ -126,7 +151,7 @@ impl Builder {
             settled: Trigger::new(),
         };
         builder.serve_watchers();
-        effect(move || draft.read().pools().for_each(|pool| site.load_catalog_once(pool.document.kind.cloud.id)));
+        effect(move || frame.read().clouds.iter().for_each(|cloud| site.load_catalog_once(cloud)));
         effect(move || builder.apply_pending_preset());
         effect(move || builder.refresh_presets_inside());
         effect(move || builder.follow_live_pool());
@@ -182,11 +207,12 @@ impl Builder {
 
     /// Goes to another document of the draft. One of another kind has other steps.
     pub fn show(self, index: usize) {
-        let before = self.kind.get_untracked();
+        let kind = || self.draft.read_untracked().kind();
+        let before = kind();
         self.draft.write().show(index);
         self.settled.notify();
-        if self.kind.get_untracked() != before {
-            let has_pools = self.kind.get_untracked().pool_list().is_some();
+        if kind() != before {
+            let has_pools = kind().pool_list().is_some();
             route::go(&self.step_path(Some(if has_pools { FormStep::Pools } else { FormStep::Cluster })));
         }
     }

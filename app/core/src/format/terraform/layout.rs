@@ -113,6 +113,14 @@ fn several_lines(out: &mut Lines, indent: usize, lead: &str, node: &Node, end: &
         Node::List(items) => {
             list(out, &mut |out| items.iter().for_each(|item| several_lines(out, indent + 2, "", item, ",", field)))
         }
+        // A map of text may be long, and needs no tree.
+        Node::Value(value @ Value::Object(entries)) if Node::opens(value) && entries.values().all(Value::is_string) => {
+            let lines: Vec<_> = entries.iter().map(|(name, text)| (key(name), expression(text))).collect();
+            let width = lines.iter().map(|(key, _)| key.chars().count()).max().unwrap_or(0);
+            out.push(indent, &format!("{lead}{{"), field);
+            lines.iter().for_each(|(key, text)| assignment(out, indent + 2, (key, width), text, field));
+            out.push(indent, &format!("}}{end}"), field);
+        }
         Node::Value(value) => match (Node::of(value, None), value) {
             (Node::Value(_), Value::Array(items)) => {
                 list(out, &mut |out| {

@@ -22,9 +22,8 @@ pub fn estimates(builder: Builder) -> AnyView {
             view! { <div class="figure"><span>"Addresses at full size"</span>{address_bar(addresses)}</div> }.into_any()
         },
     );
-    let cloud = builder.watch(|now| now.draft.kind().cloud.id);
     let age = move || {
-        let catalog = builder.site.catalog(cloud.get());
+        let catalog = builder.site.catalog(builder.kind.get().cloud.id);
         let warning = catalog.and_then(|catalog| catalog.age_warning(crate::browser::now() / 86_400_000));
         maybe(warning.map(|warning| banner("warning", "Prices and sizes may be out of date.", &warning, Vec::new())))
     };

@@ -17,9 +17,8 @@ const FORMAT: &str = "poolsmith.format";
 pub fn export(builder: Builder) -> AnyView {
     let chosen = RwSignal::new(browser::stored(FORMAT).unwrap_or_default());
     let format = Derived::new(move |_| Format::named(&chosen.read(), builder.kind.get()).unwrap_or(Format::Terraform));
-    let shown_format = format.shielded();
     effect(move || {
-        let id = shown_format.get().id();
+        let id = format.get().id();
         browser::store(FORMAT, id);
         chosen.maybe_update(|chosen| std::mem::replace(chosen, id.to_owned()) != id);
     });
@@ -54,9 +53,9 @@ pub fn export(builder: Builder) -> AnyView {
             chosen,
         )
     });
-    let is_editing = move || editing.get() && shown_format.get() == Format::Poolsmith;
+    let is_editing = move || editing.get() && format.get() == Format::Poolsmith;
     let lost = Derived::new(move |_| export.read().losses.clone());
-    let can_adopt = Derived::new(move |_| identity.read().is_some());
+    let can_adopt = Derived::new(move |_| identity.read().is_some()).shielded();
     let has_others =
         builder.watch(|Now { draft, .. }| draft.pools().count() > 1 + draft.pools_inside(&draft.pool).count());
     card(
@@ -68,12 +67,12 @@ pub fn export(builder: Builder) -> AnyView {
             live(move || losses(&lost.read())),
             row(vec![
                 when(
-                    move || shown_format.get() == Format::Poolsmith && !editing.get(),
+                    move || format.get() == Format::Poolsmith && !editing.get(),
                     move || button("small", "Edit the YAML", move || editing.set(true)),
                 ),
                 when(is_editing, move || button("small", "Stop editing", move || editing.set(false))),
                 when(
-                    move || shown_format.get() == Format::Terraform && can_adopt.get(),
+                    move || format.get() == Format::Terraform && can_adopt.get(),
                     move || checkbox("With an import block, to adopt it as it is", adopt),
                 ),
                 when(move || has_others.get(), move || checkbox("All pools of the draft", all_pools)),
