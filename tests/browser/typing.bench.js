@@ -70,7 +70,6 @@ for (const [cloud, size, which] of Object.keys(COUNTS).flatMap((cloud) => RUNS.m
     await page.waitForLoadState("networkidle");
     await box(page, label(cloud)).first().fill(text);
 
-    // From the key going down
     await page.evaluate(timeKeystrokes);
     for (let count = 0; count < KEYSTROKES; count++) {
       await page.keyboard.press(count % 2 ? "Backspace" : String(count % 9));

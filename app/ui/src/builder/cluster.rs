@@ -10,12 +10,11 @@ use serde_json::Value;
 
 pub fn cards(builder: Builder) -> Vec<AnyView> {
     let is_new = move || builder.draft.with(|draft| draft.pool.live.is_none() && draft.revises.is_none());
+    let stands_alone = builder.watch(|now| now.draft.cluster_of(&now.draft.pool).is_none());
+    let preset = builder.watch(|now| now.draft.pool.preset.clone());
     vec![
-        when(
-            move || builder.site.is_signed_in() && builder.draft.with(|draft| draft.cluster_of(&draft.pool).is_none()),
-            move || live_cluster(builder, is_new()),
-        ),
-        when(move || builder.draft.read().pool.preset.is_some(), move || purposes(builder)),
+        when(move || builder.site.is_signed_in() && stands_alone.get(), move || live_cluster(builder, is_new())),
+        when(move || preset.read().is_some(), move || purposes(builder, preset)),
         variables(builder),
     ]
 }
@@ -30,9 +29,7 @@ fn live_cluster(builder: Builder, may_choose: bool) -> AnyView {
             .collect();
         let option = |(index, cluster): (usize, &poolsmith_core::wire::Cluster)| {
             let own = (cluster.connection.clone(), cluster.id.clone());
-            let chosen = move || {
-                builder.draft.read().cluster.as_ref().is_some_and(|it| it.connection == own.0 && it.id == own.1)
-            };
+            let chosen = move || builder.frame.read().place.as_ref() == Some(&own);
             view! { <option value=index prop:selected=chosen>{format!("{} ({})", cluster.name, cluster.connection)}</option> }.into_any()
         };
         let options = each(clusters.iter().enumerate(), option);
@@ -43,7 +40,7 @@ fn live_cluster(builder: Builder, may_choose: bool) -> AnyView {
                 )
             })
         };
-        let none = view! { <option value="" prop:selected=move || builder.draft.read().cluster.is_none()>"None: only check and export"</option> };
+        let none = view! { <option value="" prop:selected=move || builder.frame.read().place.is_none()>"None: only check and export"</option> };
         let unavailable = each(list.unavailable, |it| {
             banner("warning", &format!("{} cannot be read.", it.connection), &it.message, Vec::new())
         });
@@ -63,19 +60,19 @@ fn live_cluster(builder: Builder, may_choose: bool) -> AnyView {
     };
     let picker =
         if may_choose { Remote::new(|| "clusters".to_owned()).show("the clusters", picker) } else { nothing() };
-    card("Where it goes", vec![picker, when(move || builder.draft.read().cluster.is_some(), facts)])
+    card("Where it goes", vec![picker, when(move || builder.frame.read().place.is_some(), facts)])
 }
 
-fn purposes(builder: Builder) -> AnyView {
+fn purposes(builder: Builder, chosen: Derived<Option<String>>) -> AnyView {
     let tile = move |preset: &'static Preset| {
-        let chosen = move || (builder.draft.read().pool.preset.as_deref() == Some(preset.id)).to_string();
+        let chosen = move || (chosen.read().as_deref() == Some(preset.id)).to_string();
         view! { <button type="button" class="tile" aria-pressed=chosen on:click=move |_| builder.choose_preset(preset)><b>{preset.label}</b>" "<span>{preset.help}</span></button> }.into_any()
     };
     card("What it is for", vec![view! { <div class="tiles">{each(builder.kind.get().presets, tile)}</div> }.into_any()])
 }
 
 fn variables(builder: Builder) -> AnyView {
-    let names = Derived::new(move |_| builder.draft.read().variable_names());
+    let names = builder.watch(|now| now.draft.variable_names());
     let variable = move |name: String| {
         let known = builder
             .draft

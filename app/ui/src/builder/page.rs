@@ -75,16 +75,22 @@ fn shortcut(builder: Builder, event: &KeyboardEvent) {
 }
 
 fn heading(builder: Builder) -> AnyView {
-    let title = builder.watch(|Now { draft, .. }| {
+    let name = |Now { draft, .. }: &Now| {
         let noun = draft.kind().noun();
         match (draft.pool.document.name(), &draft.pool.live) {
             ("", _) => format!("New {noun}"),
             (name, None) => format!("New {noun} {}", quoted(name)),
             (name, Some(_)) => format!("Edit {noun} {}", quoted(name)),
         }
-    });
+    };
+    let title = builder.watch(name);
     let is_inside = builder.watch(|Now { draft, .. }| draft.cluster_of(&draft.pool).is_some());
-    effect(move || browser::set_title(&title.read()));
+    // The tab's title is a message to another process, so it waits until the box is left.
+    effect(move || {
+        builder.settled.track();
+        builder.frame.track();
+        browser::set_title(&untrack(|| builder.with_now(name)));
+    });
     let about = move || match &*builder.facts.read() {
         _ if is_inside.get() => "In the draft's cluster".to_owned(),
         Some(facts) if facts.cluster.is_place() => facts.cluster.connection.clone(),

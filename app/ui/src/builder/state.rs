@@ -54,7 +54,7 @@ pub struct Frame {
     /// Of each of the draft's documents.
     pub clouds: Vec<&'static str>,
     /// The connection, and the cluster's id.
-    place: Option<(String, String)>,
+    pub place: Option<(String, String)>,
     template: Option<Template>,
     /// The policies of the proposal that is being revised.
     revised: Option<Vec<Policy>>,

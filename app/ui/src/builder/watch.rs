@@ -102,7 +102,7 @@ impl Builder {
         });
     }
 
-    fn with_now<T>(self, work: impl FnOnce(&Now) -> T) -> T {
+    pub fn with_now<T>(self, work: impl FnOnce(&Now) -> T) -> T {
         let (plan, marks, policies) = (self.plan.read(), self.marks.read(), self.policies.read());
         work(&Now {
             draft: &self.draft.read(),
