@@ -68,6 +68,34 @@ test("values that stop applying leave the export, and return", async ({ page }) 
   await expect(exported(page)).toContainText(/max_count\s+= 6/);
 });
 
+test("the export in the page is the saved one as it grows and shrinks", async ({ page }) => {
+  const expectInStep = async () => {
+    const { text } = await saved(page);
+    await expect(exported(page).locator(".lines > div")).toHaveText(text.trimEnd().split("\n"));
+    await expect(exported(page).locator(".lines:empty")).toHaveCount(0);
+  };
+  await newPool(page, "AKS", "web");
+  await step(page, "Labels");
+  for (let number = 1; number <= 18; number++) {
+    await button(page, "Add to Node labels").click();
+    await box(page, `Node labels ${number}: key`).fill(`key${number}`);
+  }
+  await expect(exported(page)).toContainText("key18");
+  await expectInStep();
+  for (let number = 18; number >= 1; number--) await button(page, `Remove row ${number} of Node labels`).click();
+  await expect(exported(page)).not.toContainText("key1");
+  await expectInStep();
+});
+
+test("a finding explains its rule when asked", async ({ page }) => {
+  await newPool(page, "AKS", "Not_A_Name");
+  const why = button(page, /Why\?$/).first();
+  await expect(page.getByRole("link", { name: "Source" })).toHaveCount(0);
+  await why.click();
+  await expect(why).toHaveAttribute("aria-expanded", "true");
+  await expect(page.getByRole("link", { name: "Source" })).toHaveAttribute("href", /^https:/);
+});
+
 test("a setting is found by any of its names", async ({ page }) => {
   await newPool(page, "AKS", "web");
   for (const name of ["net_ipv4_tcpkeepalive_intvl", "enableFIPS", "os_disk_size_gb", "drain timeout"]) {

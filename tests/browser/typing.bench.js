@@ -12,7 +12,7 @@ const BOXES = {
   name: ["Cluster and name", () => /^(Pool name|Name)/, "large1"],
   label: ["Labels", (cloud) => LABELS[cloud], "team1"],
 };
-const RUNS = [["usual", "count"], ...Object.keys(BOXES).map((box) => ["largest", box])];
+const RUNS = [["usual", "count"], ...Object.keys(BOXES).map((box) => ["largest", box]), ["largest live", "count"]];
 
 /** Gives a pool a value in every field outside lists, and fifty entries in each map. */
 function largest(document) {
@@ -62,7 +62,8 @@ for (const [cloud, size, which] of Object.keys(COUNTS).flatMap((cloud) => RUNS.m
     const key = `poolsmith.draft.${page.url().split("/").at(-1)}`;
     const draft = JSON.parse(await page.evaluate((key) => localStorage.getItem(key), key));
     draft.pool.document.name = "large";
-    if (size === "largest") largest(draft.pool.document);
+    if (size !== "usual") largest(draft.pool.document);
+    if (size === "largest live") draft.pool.live = draft.pool.document;
     await page.evaluate((text) => localStorage.setItem("poolsmith.draft.large", text), JSON.stringify(draft));
     await page.goto("/#/build/large");
     await expect(exported(page)).toContainText("resource");

@@ -18,6 +18,8 @@ pub enum Effect {
     DelayReply(u64),
     /// The request is accepted, and its operation fails with this message.
     FailOperation(String),
+    /// The request is accepted, and its operation runs for a week.
+    StallOperation,
 }
 
 /// An effect on the next `times` matching requests, after letting `skip` of them through.

@@ -41,8 +41,10 @@ impl World {
             let message = format!("The sandbox imitates nothing at {}.", request.path());
             return Delivery::After(Duration::ZERO, Reply::json(404, json!({ "message": message })));
         };
-        if let Some(Effect::FailOperation(message)) = &effect {
-            request.late_failure = Some(message.clone());
+        match &effect {
+            Some(Effect::FailOperation(message)) => request.late_failure = Some(message.clone()),
+            Some(Effect::StallOperation) => request.operation_time = Duration::from_secs(7 * 24 * 3600),
+            _ => {}
         }
         let reply = match effect {
             Some(Effect::Throttle) => cloud.refuse(Refusal::Throttled, &request),

@@ -10,6 +10,7 @@ use poolsmith_core::whole;
 impl Attempt<'_> {
     pub async fn carry_out_on_pool(&mut self) -> Result<(), Stop> {
         let (number, name) = (self.checkpoint.done, self.plan.name());
+        // It must still be the cluster that was reviewed, and on OKE it gives the OCID that its pools go by.
         let cluster =
             self.read(name).await?.ok_or_else(|| Stop::Moved(format!("The cluster {} is gone.", quoted(name))))?;
         let no_pools = || Stop::refused(format!("{} has no pools.", self.plan.effective.kind.name));

@@ -3,6 +3,7 @@
 use super::step::{Attempt, Stop};
 use super::{Checkpoint, Journal, Outcome, Superseded};
 use crate::cloud::{Client, Health};
+use poolsmith_core::document::Path;
 use poolsmith_core::plan::{Action, Plan};
 use poolsmith_core::text::{join, shown};
 use poolsmith_core::wire::Failure;
@@ -71,10 +72,14 @@ async fn carry_out(
 }
 
 impl Attempt<'_> {
+    fn changed_paths(&self) -> Vec<Path> {
+        self.plan.changes.iter().map(|change| change.path.clone()).collect()
+    }
+
     /// The pool that the plan leaves must be healthy and have the planned values.
     async fn read_back(&mut self) -> Result<(), Stop> {
         let (wanted, name) = (&self.plan.effective, self.named(self.plan.effective.name()));
-        let paths: Vec<_> = self.plan.changes.iter().map(|change| change.path.clone()).collect();
+        let paths = self.changed_paths();
         let mut fault = String::new();
         for round in 0..READ_BACKS {
             fault = match self.read_settled(wanted.name()).await.map_err(Stop::after_a_write)? {
@@ -117,8 +122,10 @@ impl Attempt<'_> {
         let Some(live) = self.read_once(wanted.name()).await.ok()? else {
             return Some(format!("There is no {name}."));
         };
-        let changed = self.plan.changes.iter().filter(|change| self.is_made(&live, std::slice::from_ref(&change.path)));
-        let changed = join(changed.map(|change| change.path.to_string()), ", ");
+        let paths = self.changed_paths();
+        let unmade = self.unmade(&live, &paths);
+        let changed = paths.iter().filter(|path| !unmade.iter().any(|change| change.path.starts_with(path)));
+        let changed = join(changed.map(Path::to_string), ", ");
         Some(match self.plan.action {
             Action::Update if changed.is_empty() => format!("The {name} is unchanged ({}).", live.status),
             Action::Update => format!("The {name} ({}) has the new {changed}.", live.status),

@@ -112,7 +112,7 @@ impl Attempt<'_> {
     /// The outer error ends the apply; the inner one is the cloud's answer.
     async fn send(&mut self, step: &Step, repeating: bool) -> Result<Result<Operation, CloudError>, Stop> {
         let live = self.read(&step.pool).await?;
-        if !(repeating && step.action == Action::Create && self.cloud.creates_once_per_token()) {
+        if !(repeating && step.action == Action::Create && self.cloud.is_repeatable(step)) {
             self.verify(step, live.as_ref()).await?;
         }
         // A successor's hidden values come from the pool that it replaces.
@@ -191,7 +191,7 @@ impl Attempt<'_> {
         }
         match (step.action, self.read_settled(&step.pool).await?) {
             (Action::Delete, live) => Ok(live.is_none()),
-            (_, Some(live)) if !step.paths.is_empty() => Ok(self.is_made(&live, &step.paths)),
+            (_, Some(live)) if !step.paths.is_empty() => Ok(self.unmade(&live, &step.paths).is_empty()),
             _ => unknown(format!("reading the {name} does not tell how it went. Check the cloud's activity log.")),
         }
     }
@@ -267,12 +267,14 @@ impl Attempt<'_> {
         format!("{} {}", self.plan.effective.kind.noun(), quoted(name))
     }
 
-    /// A read-back excuses an undeclared field that is not echoed, but its absence proves no write.
-    pub fn is_made(&self, live: &Live, paths: &[Path]) -> bool {
+    /// The changes that cannot be seen to have happened. A read-back excuses an undeclared field that is not echoed,
+    /// but its absence proves no write.
+    pub fn unmade(&self, live: &Live, paths: &[Path]) -> Vec<Change> {
         let wanted = &self.plan.effective;
-        let open = plan::diff(&live.document.masked(Some(wanted)), wanted).changes;
-        let is_absent = |it: &Change| it.impact == Impact::Unknown && it.before.is_null() && paths.contains(&it.path);
-        !open.iter().any(is_absent) && self.unmet(live, wanted, paths).is_empty()
+        let mut open = plan::diff(&live.document.masked(Some(wanted)), wanted).changes;
+        open.retain(|it| it.impact == Impact::Unknown && it.before.is_null() && paths.contains(&it.path));
+        open.extend(self.unmet(live, wanted, paths));
+        open
     }
 
     /// Where the pool differs from `wanted`, with its masked values left masked.

@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use poolsmith_core::catalog::Catalog;
 use poolsmith_core::document::Document;
 use poolsmith_core::kind::Kind;
-use poolsmith_core::plan::{Action, Plan, Step};
+use poolsmith_core::plan::{Plan, Step};
 use poolsmith_core::rule::Context;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -112,14 +112,10 @@ pub trait Client: Send + Sync {
     /// One look at an operation.
     async fn poll(&self, operation: &Operation) -> Result<Progress>;
 
-    /// Whether sending a create again with its token gives the first attempt's operation, not a second pool.
-    fn creates_once_per_token(&self) -> bool {
-        false
-    }
-
     /// Whether a step whose reply was lost can be sent again without a look at how it went.
-    fn is_repeatable(&self, step: &Step) -> bool {
-        step.action == Action::Create && self.creates_once_per_token()
+    /// A create can if its token gives the first attempt's operation, not a second pool.
+    fn is_repeatable(&self, _step: &Step) -> bool {
+        false
     }
 
     /// The client for a pool of this cluster, and the pool's target there.

@@ -81,8 +81,7 @@ fn split<'a>(mut piece: Piece<'a>, format: Format, pieces: &mut Vec<Piece<'a>>, 
     let (facts, options) = (Facts { live: None, ..piece.facts }, ExportOptions { adopt, ..piece.options });
     let way = piece.way.clone();
     if dissolves {
-        let lost = crate::gke::deployment::beyond_gke(&piece.document);
-        losses.extend(lost.into_iter().map(|(path, reason)| Loss { path, reason }));
+        losses.extend(holder.beyond_members(&piece.document).into_iter().map(|(path, reason)| Loss { path, reason }));
     } else {
         if let Some((list, _)) = kind.pool_list().filter(|_| !apart.is_empty()) {
             let inline = holder.inline_pool(&piece.document).filter(|at| *at < apart.len()).map(|at| apart.remove(at));

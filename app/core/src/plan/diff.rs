@@ -161,11 +161,12 @@ pub(super) fn compare(old: &Document, new: &Document, old_is_live: bool) -> Diff
     let (before, after) = (old.view(), new.view());
     let mut found = Diff::default();
     for field in schema.fields_in(None).filter(|field| field.in_spec()) {
-        if before.given_value(field).is_none() && after.given_value(field).is_none() {
+        let given = (before.given_value(field), after.given_value(field));
+        if inside::is_pool_list(field) && given != (None, None) {
+            inside::compare_pools(field, old, new, old_is_live, &mut found);
             continue;
         }
-        if inside::is_pool_list(field) {
-            inside::compare_pools(field, old, new, old_is_live, &mut found);
+        if given.0 == given.1 {
             continue;
         }
         let (was, is) =

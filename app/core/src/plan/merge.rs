@@ -63,7 +63,8 @@ pub fn edits_between(live: &Document, edited: &Document) -> Document {
 }
 
 fn changed(before: &Value, after: &Value, node: &Node) -> Map<String, Value> {
-    let keys = [before, after].into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+    let [kept, given] = [before, after].map(|side| side.as_object().into_iter().flat_map(Map::keys));
+    let keys = kept.chain(given.filter(|key| before.get(key).is_none()));
     let entry = |key: &String| {
         let (old, new) = (&before[key], &after[key]);
         match node.child(key).filter(|child| child.value_type == Type::Object && Unresolved::of(new).is_none()) {

@@ -142,10 +142,8 @@ impl Plan {
 
     /// The resources that a deployment's plan deletes.
     pub fn deleted_resources(&self) -> Vec<&str> {
-        let deployed = self.live.as_ref().filter(|live| live.kind.level == Level::Deployment);
-        deployed
-            .map(|live| crate::gke::deployment::deleted(live, &self.effective, self.action == Action::Delete))
-            .unwrap_or_default()
+        let Some((live, holder)) = self.live.as_ref().zip(self.effective.kind.holder) else { return Vec::new() };
+        holder.deleted_resources(live, &self.effective, self.action == Action::Delete)
     }
 
     pub fn name(&self) -> &str {

@@ -52,15 +52,20 @@ fn run(subject: &Subject, rules: &mut dyn Iterator<Item = &'static Rule>) -> Rep
 
 /// A fault that the live pool has too, in fields that the change leaves alone, must not block the change.
 fn excuse_existing_faults(report: &mut Report, document: &Document, live: &Document, facts: &Facts) {
-    let mut failing = rules_of(document).filter(|rule| report.errors().any(|finding| finding.rule == rule.id));
-    let existing = run(&Subject::new(live, facts), &mut failing).findings;
-    for finding in report.findings.iter_mut().filter(|finding| finding.is_error()) {
-        let untouched = finding.paths().all(|path| path.get(&document.values) == path.get(&live.values));
-        let same =
-            |old: &Finding| (&old.rule, &old.path, &old.message) == (&finding.rule, &finding.path, &finding.message);
-        if untouched && existing.iter().any(same) {
-            finding.severity = Severity::Warning;
-            finding.message.push_str(" The live pool has this already.");
+    let before = Subject::new(live, facts);
+    let is_untouched =
+        |finding: &Finding| finding.paths().all(|path| path.get(&document.values) == path.get(&live.values));
+    let mut untouched: Vec<_> = report.findings.iter_mut().filter(|it| it.is_error() && is_untouched(it)).collect();
+    // A rule's findings stand together.
+    for of_rule in untouched.chunk_by_mut(|a, b| a.rule == b.rule) {
+        let rule = of_rule.first().and_then(|finding| rules_of(document).find(|rule| rule.id == finding.rule));
+        let existing = run(&before, &mut rule.into_iter()).findings;
+        for finding in of_rule {
+            let same = |old: &Finding| old.message == finding.message && old.path == finding.path;
+            if existing.iter().any(same) {
+                finding.severity = Severity::Warning;
+                finding.message.push_str(" The live pool has this already.");
+            }
         }
     }
 }

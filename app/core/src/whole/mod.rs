@@ -40,6 +40,16 @@ pub trait Holder: Sync {
         None
     }
 
+    /// What it holds that is no member, each with what that means for an export of its members.
+    fn beyond_members(&self, _whole: &Document) -> Vec<(Path, String)> {
+        Vec::new()
+    }
+
+    /// The resources of any type that go when `live` becomes `after`, or with `is_whole` when it is deleted.
+    fn deleted_resources<'a>(&self, _live: &'a Document, _after: &Document, _is_whole: bool) -> Vec<&'a str> {
+        Vec::new()
+    }
+
     /// The field of the whole that a member's rule is also about.
     fn related_field(&self, _rule: &str) -> Option<&'static Field> {
         None

@@ -104,3 +104,10 @@ fn quota_counts_only_what_the_pool_adds() {
     assert_eq!(quotas("{vmSize: Standard_D4ds_v5, count: 5}"), ["standardDDSv5Family 12/92", "cores 12/40"]);
     assert_eq!(quotas("{vmSize: Standard_D4ds_v5, count: 5, scaleSetPriority: Spot}"), ["lowPriorityCores 20/100"]);
 }
+
+#[test]
+fn a_maximum_below_the_minimum_gives_no_backward_range() {
+    let found = estimate("{vmSize: Standard_D4ds_v5, enableAutoScaling: true, minCount: 3, maxCount: 1}", &Value::Null);
+    assert_eq!(found.monthly_usd(), found.monthly_usd_per_node().map(|each| (each, each)));
+    assert_eq!(found.nodes.unwrap().described(), "1 node");
+}

@@ -70,6 +70,22 @@ impl Api {
         self.signed_in(|| service.get(&self.signer, url.clone())).await
     }
 
+    /// One resource of the engine. A 404 also means forbidden, so only a `listing` that works, and lacks it, proves it gone.
+    pub async fn find(
+        &self,
+        collection: &str,
+        id: &str,
+        listing: impl Future<Output = Result<Vec<Value>>>,
+    ) -> Result<Option<Response>> {
+        match self.get(&self.engine, &[ENGINE, collection, id], &[]).await {
+            Err(error) if error.kind == ErrorKind::NotFound => {
+                let listed = listing.await?.iter().any(|resource| resource["id"] == id);
+                if listed { Err(CloudError { kind: ErrorKind::Denied, ..error }) } else { Ok(None) }
+            }
+            other => other.map(Some),
+        }
+    }
+
     pub async fn write(
         &self,
         method: Method,

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use poolsmith_core::document::{Document, Edit};
 use poolsmith_core::kind::Kind;
 use poolsmith_core::oke::cluster::{CLUSTER, UPDATE_ENDPOINT, live_cluster};
-use poolsmith_core::plan::Action;
+use poolsmith_core::plan::{Action, Step};
 use poolsmith_core::rule::Context;
 use poolsmith_core::text::quoted;
 use reqwest::Method;
@@ -44,15 +44,8 @@ impl Clusters {
     }
 
     async fn with_id(&self, compartment: &str, id: &str) -> Result<Option<Live>> {
-        let api = &self.0.api;
-        let response = match api.get(&api.engine, &[ENGINE, "clusters", checked(id, "cluster")?], &[]).await {
-            // This also means forbidden. Only a listing that works, and lacks the cluster, proves it gone.
-            Err(error) if error.kind == ErrorKind::NotFound => {
-                let listed = self.0.clusters_in(compartment, None).await?.iter().any(|cluster| cluster["id"] == id);
-                return if listed { Err(CloudError { kind: ErrorKind::Denied, ..error }) } else { Ok(None) };
-            }
-            other => other?,
-        };
+        let found = self.0.api.find("clusters", checked(id, "cluster")?, self.0.clusters_in(compartment, None));
+        let Some(response) = found.await? else { return Ok(None) };
         let (etag, raw) = (response.header("etag").map(str::to_owned), response.body);
         if raw["compartmentId"] != compartment {
             return Err(CloudError::new(ErrorKind::Denied, "The cluster has moved to another compartment."));
@@ -146,8 +139,8 @@ impl Client for Clusters {
         self.0.read_work_request(operation, "cluster").await
     }
 
-    fn creates_once_per_token(&self) -> bool {
-        true
+    fn is_repeatable(&self, step: &Step) -> bool {
+        self.0.is_repeatable(step)
     }
 
     fn for_pool(&self, pool: &Document, cluster: &Live) -> Option<(&dyn Client, Value)> {

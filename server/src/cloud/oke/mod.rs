@@ -16,6 +16,7 @@ use async_trait::async_trait;
 use poolsmith_core::catalog::Catalog;
 use poolsmith_core::document::Document;
 use poolsmith_core::kind::Kind;
+use poolsmith_core::plan::{Action, Step};
 use poolsmith_core::rule::Context;
 use scope::Scope;
 use serde_json::Value;
@@ -79,8 +80,8 @@ impl Client for Oke {
         self.read_work_request(operation, "nodepool").await
     }
 
-    fn creates_once_per_token(&self) -> bool {
-        true
+    fn is_repeatable(&self, step: &Step) -> bool {
+        step.action == Action::Create
     }
 }
 

@@ -65,15 +65,8 @@ impl Oke {
     }
 
     pub(super) async fn pool_with_id(&self, target: Target<'_>, id: &str) -> Result<Option<Live>> {
-        let response = match self.api.get(&self.api.engine, &[ENGINE, "nodePools", checked(id, "nodepool")?], &[]).await
-        {
-            // This also means forbidden. Only a listing that works, and lacks the pool, proves it gone.
-            Err(error) if error.kind == ErrorKind::NotFound => {
-                let listed = self.summaries(target, None).await?.iter().any(|pool| pool["id"] == id);
-                return if listed { Err(CloudError { kind: ErrorKind::Denied, ..error }) } else { Ok(None) };
-            }
-            other => other?,
-        };
+        let found = self.api.find("nodePools", checked(id, "nodepool")?, self.summaries(target, None));
+        let Some(response) = found.await? else { return Ok(None) };
         let (etag, raw) = (response.header("etag").map(str::to_owned), response.body);
         let mut document = live_pool(&raw).ok_or_else(|| CloudError::malformed("node pool"))?;
         if raw["clusterId"] != target.cluster || !self.scope.has(&raw["compartmentId"]) {

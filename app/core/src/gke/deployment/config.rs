@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 type Load<'a> = &'a dyn Fn(&str) -> Option<Result<String, String>>;
 
 /// Parses a config that is given as text or as `{file: PATH}`, and lists the templates that it imports.
+/// It is no method of the holder, because that would link the YAML parser into the app's first module.
 pub fn read_config(deployment: &mut Document, load: Load) -> Result<(), InputError> {
     let fault = |cause: String| InputError::on("config", format!("The config cannot be read: {cause}"));
     let given = &deployment.values["config"];

@@ -26,6 +26,14 @@ impl Holder for Resources {
     fn open_end(&self, deployment: &Document) -> Option<&'static str> {
         (!beyond_gke(deployment).is_empty()).then_some("It has resources that are no GKE clusters or pools.")
     }
+
+    fn beyond_members(&self, deployment: &Document) -> Vec<(Path, String)> {
+        beyond_gke(deployment)
+    }
+
+    fn deleted_resources<'a>(&self, live: &'a Document, after: &Document, is_whole: bool) -> Vec<&'a str> {
+        deleted(live, after, is_whole)
+    }
 }
 
 /// The only types that take a region too.
