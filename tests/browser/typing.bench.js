@@ -1,8 +1,11 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
 import { expect } from "@playwright/test";
 import { become, binary, box, button, cluster, exported, step, test } from "./support.js";
 
 const KEYSTROKES = 200;
+/** A quick typist's. With 0, each key competes for the cores with the drawing of the frame before it. */
+const PAUSE_MS = Number(process.env.PAUSE_MS ?? 80);
 const COUNTS = { AKS: "Most nodes", GKE: /^Most nodes per zone$/, OKE: "Nodes" };
 const LABELS = { AKS: "Node labels 1: value", GKE: "Node labels 1: value", OKE: "Pool tags 1: value" };
 
@@ -27,6 +30,18 @@ function largest(document) {
     const sample = type === "text" ? choices[0] : samples[type];
     holder[keys.at(-1)] = type === "a map of text" ? sample : (holder[keys.at(-1)] ?? sample);
   }
+}
+
+/** A running pool has none of the values that the cloud refuses. */
+function dropRefused(document) {
+  const check = spawnSync(binary, ["check", "-", "--format", "json"], { input: JSON.stringify(document) });
+  const errors = JSON.parse(check.stdout).findings.filter(({ severity }) => severity === "error");
+  const dropped = errors.filter(({ path }) => {
+    const keys = path.split(".");
+    const holder = keys.slice(0, -1).reduce((inner, key) => inner?.[key], document.spec) ?? {};
+    return keys.at(-1) in holder && delete holder[keys.at(-1)];
+  });
+  if (dropped.length > 0) dropRefused(document);
 }
 
 function spread(times) {
@@ -63,7 +78,10 @@ for (const [cloud, size, which] of Object.keys(COUNTS).flatMap((cloud) => RUNS.m
     const draft = JSON.parse(await page.evaluate((key) => localStorage.getItem(key), key));
     draft.pool.document.name = "large";
     if (size !== "usual") largest(draft.pool.document);
-    if (size === "largest live") draft.pool.live = draft.pool.document;
+    if (size === "largest live") {
+      dropRefused(draft.pool.document);
+      draft.pool.live = draft.pool.document;
+    }
     await page.evaluate((text) => localStorage.setItem("poolsmith.draft.large", text), JSON.stringify(draft));
     await page.goto("/#/build/large");
     await expect(exported(page)).toContainText("resource");
@@ -75,6 +93,7 @@ for (const [cloud, size, which] of Object.keys(COUNTS).flatMap((cloud) => RUNS.m
     for (let count = 0; count < KEYSTROKES; count++) {
       await page.keyboard.press(count % 2 ? "Backspace" : String(count % 9));
       await page.evaluate(() => window.painted);
+      if (PAUSE_MS > 0) await setTimeout(PAUSE_MS);
     }
     await page.keyboard.press("7");
     await expect(exported(page).locator(".marked", { hasText: `${text}7` })).toHaveCount(1);

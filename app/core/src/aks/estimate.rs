@@ -138,8 +138,10 @@ pub fn quotas(pool: &Subject, size: &Size, count: i64) -> Vec<Quota> {
     };
     let in_use = |name: &String| {
         let live = pool.live()?;
-        let live_size = Size::named(pool, live.known(&super::fields::VM_SIZE)?)?;
-        let counted = names(is_spot(&live), &live_size).contains(name);
+        let running = live.known(&super::fields::VM_SIZE)?;
+        let other = if running == size.name() { None } else { Some(Size::named(pool, running)?) };
+        let live_size = other.as_ref().unwrap_or(size);
+        let counted = names(is_spot(&live), live_size).contains(name);
         counted.then_some(nodes::now(&live).ok()?.saturating_mul(live_size.quota_vcpus()))
     };
     let quota = |name: String| {

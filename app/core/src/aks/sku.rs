@@ -2,9 +2,9 @@
 
 use super::cluster::{is, items};
 use crate::catalog::Machine;
-use crate::document::tidy;
+use crate::document::{Path, tidy};
 use crate::lean;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 /// The capabilities that [`machine`] reads.
 pub const CAPABILITIES: [&str; 14] = [
@@ -33,7 +33,7 @@ pub fn machine(sku: &Value, known: Option<&Machine>) -> Machine {
     let capabilities = items(&sku["capabilities"]);
     let text = |name: &str| capabilities.iter().find(|capability| capability["name"] == name)?["value"].as_str();
     let number = |name: &str| text(name)?.parse::<f64>().ok().filter(|number| number.is_finite());
-    let flag = |name: &str| text(name).map(|value| value.eq_ignore_ascii_case("true"));
+    let flag = |name: &str| text(name).map(|value| Value::from(value.eq_ignore_ascii_case("true")));
 
     let mut machine = known.cloned().unwrap_or_default();
     machine.name = sku["name"].as_str().unwrap_or_default().to_owned();
@@ -45,19 +45,19 @@ pub fn machine(sku: &Value, known: Option<&Machine>) -> Machine {
 
     let local_disks = [("MaxResourceVolumeMB", 1 << 10), ("NvmeDiskSizeInMiB", 1 << 10), ("CachedDiskBytes", 1 << 30)];
     let largest = local_disks.iter().filter_map(|(name, per_gib)| Some(number(name)? as i64 / per_gib)).max();
-    let traits = json!({
-        "ephemeral": flag("EphemeralOSDiskSupported"),
-        "localGib": largest.filter(|gib| *gib > 0),
-        "tempMib": number("MaxResourceVolumeMB").map(tidy),
-        "hostEncryption": flag("EncryptionAtHostSupported"),
-        "spot": flag("LowPriorityCapable"),
-        "premiumDisks": flag("PremiumIO"),
-        "gen2": text("HyperVGenerations").map(|generations| generations.contains("V2")),
-        "confidential": text("ConfidentialComputingType").map(|technology| technology != "SGX"),
-        "quotaVcpus": number("vCPUs").filter(|all| *all != machine.vcpus).map(tidy),
-    });
-    for (name, value) in traits.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-        crate::document::Path::from(name.as_str()).set(&mut machine.traits, value.clone());
+    let traits = [
+        ("ephemeral", flag("EphemeralOSDiskSupported")),
+        ("localGib", largest.filter(|gib| *gib > 0).map(Value::from)),
+        ("tempMib", number("MaxResourceVolumeMB").map(tidy)),
+        ("hostEncryption", flag("EncryptionAtHostSupported")),
+        ("spot", flag("LowPriorityCapable")),
+        ("premiumDisks", flag("PremiumIO")),
+        ("gen2", text("HyperVGenerations").map(|generations| generations.contains("V2").into())),
+        ("confidential", text("ConfidentialComputingType").map(|technology| (technology != "SGX").into())),
+        ("quotaVcpus", number("vCPUs").filter(|all| *all != machine.vcpus).map(tidy)),
+    ];
+    for (name, value) in traits {
+        value.into_iter().for_each(|value| Path::from(name).set(&mut machine.traits, value));
     }
     machine
 }

@@ -158,6 +158,11 @@ impl Draft {
 
     /// The plan of one of its pools, checked together with the others.
     pub fn preview(&self, index: usize, facts: &Facts) -> Plan {
+        self.quick_preview(index, facts).with_settings()
+    }
+
+    /// For each keystroke: it may leave a new pool's settings out of the changes.
+    pub fn quick_preview(&self, index: usize, facts: &Facts) -> Plan {
         let pool = self.pools().nth(index).unwrap_or(&self.pool);
         if let Some(cluster) = self.cluster_of(pool) {
             return self.preview_inside(cluster, pool, facts);

@@ -90,6 +90,12 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Lists all that a new pool is given as its changes.
+    #[must_use]
+    pub fn with_settings(self) -> Self {
+        if self.live.is_some() { self } else { Self { changes: diff::given(&self.effective), ..self } }
+    }
+
     /// The worst effect on running nodes; `None` if nothing changes.
     pub fn impact(&self) -> Option<Impact> {
         match self.action {
@@ -217,13 +223,13 @@ pub fn plan(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan
 
 /// A plan without steps, for a document that may still lack its target or its variables.
 pub fn preview(document: &Document, successor: Option<&str>, facts: &Facts) -> Plan {
-    preview_of(Cow::Borrowed(document), successor, facts)
+    preview_of(Cow::Borrowed(document), successor, facts).with_settings()
 }
 
+/// As [`preview`], before [`Plan::with_settings`].
 pub(crate) fn preview_of(document: Cow<Document>, successor: Option<&str>, facts: &Facts) -> Plan {
-    let estimate = |pool: &Document, facts: &Facts| Some(pool.kind.advisor.estimate(&Subject::new(pool, facts)));
     let (kind, mut effective) = (document.kind, merge::merged(facts.live, document));
-    let mut changes = facts.live.map_or_else(|| diff::given(&effective), |live| diff::from_live(live, &effective));
+    let mut changes = facts.live.map(|live| diff::from_live(live, &effective)).unwrap_or_default();
     let action = match facts.live {
         None => Action::Create,
         Some(_) if kind.level != Level::Pool => Action::Update,
@@ -248,12 +254,13 @@ pub(crate) fn preview_of(document: Cow<Document>, successor: Option<&str>, facts
         predecessor: facts.live.filter(|_| successor.is_some()),
         ..*facts
     };
+    let subject = Subject::new(&effective, &after);
     Plan {
         action,
         live: facts.live.cloned(),
-        report: rule::check(&effective, &after),
-        estimate_before: facts.live.and_then(|live| estimate(live, facts)),
-        estimate_after: estimate(&effective, &after),
+        report: rule::check_subject(&subject),
+        estimate_before: facts.live.map(|live| live.kind.advisor.estimate(&Subject::new(live, facts))),
+        estimate_after: Some(kind.advisor.estimate(&subject)),
         effective,
         changes,
         steps: Vec::new(),

@@ -6,8 +6,13 @@ use crate::text::shortened;
 
 /// Checks a complete document: for an update, the effective one.
 pub fn check(document: &Document, facts: &Facts) -> Report {
-    let subject = Subject::new(document, facts);
-    let mut report = run(&subject, &mut rules_of(document));
+    check_subject(&Subject::new(document, facts))
+}
+
+/// For a caller that has more use for the subject, and so for what that has looked up.
+pub(crate) fn check_subject(subject: &Subject) -> Report {
+    let (document, facts) = (subject.document, &subject.facts);
+    let mut report = run(subject, &mut rules_of(document));
     if let Some(live) = facts.live.filter(|_| report.has_errors()) {
         excuse_existing_faults(&mut report, document, live, facts);
     }
@@ -23,8 +28,8 @@ pub fn check(document: &Document, facts: &Facts) -> Report {
             None => report.findings.push(finding),
         }
     }
-    report.findings.extend(facts.policies.iter().flat_map(|policy| policy.check(&subject)));
-    super::inside::check_members(&subject, &mut report);
+    report.findings.extend(facts.policies.iter().flat_map(|policy| policy.check(subject)));
+    super::inside::check_members(subject, &mut report);
     let (mut findings, warnings): (Vec<_>, Vec<_>) = report.findings.into_iter().partition(Finding::is_error);
     findings.extend(warnings);
     Report { findings, ..report }

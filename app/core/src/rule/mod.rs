@@ -30,6 +30,7 @@ mod subject;
 mod together;
 mod version;
 
+pub(crate) use engine::check_subject;
 pub use engine::{check, check_deletion};
 pub use finding::{Finding, Findings, Fix, NotChecked, Report, Severity, Waived};
 pub use policy::{FieldPolicy, Policy};

@@ -1,16 +1,16 @@
 //! One field: its label, its editor, its help and its findings.
 
 use super::editors::{self, Slot};
+use super::remark::remark;
 use super::state::Builder;
-use super::watch::{Mark, Now};
+use super::watch::Mark;
 use crate::reactive::Derived;
-use crate::widgets::{badge, button, each, finding_card, impact_badge, live, maybe, nothing, repeat, when};
+use crate::widgets::{badge, button, each, finding_card, live, maybe, nothing, repeat, row, when};
 use leptos::prelude::*;
 use poolsmith_core::document::{Edit, Path, Syntax, Unresolved};
 use poolsmith_core::field::{Editor, Field, Type};
-use poolsmith_core::plan::Impact;
 use poolsmith_core::rule::{Finding, Policy};
-use poolsmith_core::text::{shortened, shown};
+use poolsmith_core::text::shortened;
 
 pub fn control(builder: Builder, field: &'static Field) -> AnyView {
     // A finding stands beside the first of its fields that this step has.
@@ -83,41 +83,20 @@ pub fn field_box(builder: Builder, field: &'static Field, path: Path) -> AnyView
         builder.settled.notify();
     };
     let enter = move |_| builder.focused.set(builder.kind.get_untracked().schema().control_for(&field.into()));
+    let (beside, under) = match field.list_path() {
+        Some(_) => (nothing(), nothing()),
+        // Beside a narrow box's name it would wrap, and push the box away while it is typed in.
+        None if is_a_plain_box(field) => (nothing(), row(vec![remark(builder, field, false)])),
+        None => (remark(builder, field, true), nothing()),
+    };
     view! {
         <fieldset class="field" class:wide=is_wide data-field=field.path disabled=move || locked.get() aria-labelledby=is_wide.then(|| slot.id("label")) on:focusin=enter on:change=move |_| leave() on:focusout=move |_| leave()>
-            <div class="row name">{name}{field.list_path().is_none().then(|| remarks(builder, field))}{when(move || locked.get() && field.in_spec(), || badge("", "locked"))}</div>
-            {editor}
+            <div class="row name">{name}{beside}{when(move || locked.get() && field.in_spec(), || badge("", "locked"))}</div>
+            {editor}{under}
             <p class="help" id=slot.id("help")>{field.help}{field.secret.then_some(" Give the name of a secret of the connection, never its value.")}</p>
         </fieldset>
     }
     .into_any()
-}
-
-/// Where the value came from, what it was, and what changing it does.
-fn remarks(builder: Builder, field: &'static Field) -> AnyView {
-    let own = Path::from(field);
-    let state = builder.watch(move |&Now { draft, plan, .. }| {
-        let source = draft.pool.inherited.iter().find(|(path, _)| path.overlaps(&own)).map(|(_, name)| name.clone());
-        let change = plan.live.as_ref().filter(|_| field.holds.is_none()).and_then(|live| {
-            let impact =
-                plan.changes.iter().filter(|change| change.path.overlaps(&own)).map(|change| change.impact).max()?;
-            Some((impact, shortened(&shown(&live.view().effective_value(field).unwrap_or_default()), 40)))
-        });
-        (source, change, plan.live.is_some() && field.in_spec() && field.impact > Impact::NewNodes)
-    });
-    let label = move |impact: Impact| impact.label_at(builder.kind.get(), &field.into());
-    live(move || {
-        match state.get() {
-        (_, Some((impact, was)), _) => {
-            view! { <span class="muted small">"was "{was}</span>{impact_badge(impact, label(impact))} }.into_any()
-        }
-        (Some(source), ..) => badge("info", format!("from {source}")),
-        (_, _, true) => {
-            view! { <span class="if-changed">{impact_badge(field.impact, &format!("{} if changed", label(field.impact)))}</span> }.into_any()
-        }
-        _ => nothing(),
-    }
-    })
 }
 
 fn unresolved(slot: Slot) -> AnyView {

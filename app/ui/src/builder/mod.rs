@@ -7,6 +7,7 @@ mod editors;
 mod import;
 mod page;
 mod propose;
+mod remark;
 mod search;
 mod section;
 mod side;

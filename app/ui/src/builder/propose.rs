@@ -35,7 +35,7 @@ pub fn button_and_dialog(builder: Builder) -> AnyView {
             let place = if kind.holder.is_some() { "connection" } else { "live cluster" };
             builder.site.tell(format!("Choose the {place} that the {} goes to.", kind.noun()));
             route::go(&builder.step_path(Some(FormStep::Cluster)));
-        } else if plan.changes.is_empty() {
+        } else if plan.live.is_some() && plan.changes.is_empty() {
             builder.site.tell("Nothing is changed yet.");
         } else {
             let verb = match plan.action {

@@ -125,7 +125,9 @@ impl Builder {
         let policies = Derived::new(move |_| frame.read().revised.clone().unwrap_or_else(own_policies));
         let plan = Derived::new(move |_| {
             draft.with(|draft| {
-                with_facts(site, &draft.pool.document, facts, policies, |facts| draft.preview(draft.position(), facts))
+                with_facts(site, &draft.pool.document, facts, policies, |facts| {
+                    draft.quick_preview(draft.position(), facts)
+                })
             })
         });
         let (kind, step) = (Derived::new(move |_| frame.read().kind), Derived::new(move |_| site.route.with(step_of)));

@@ -22,9 +22,8 @@ use poolsmith_core::wire::REPLACEMENT_WARNING;
 pub fn summary(builder: Builder) -> Vec<AnyView> {
     effect(move || builder.draft.write().pool.shows_all = true);
     let changes = live(move || {
-        builder.plan.with(|plan| {
-            if plan.changes.is_empty() { muted("Nothing is changed yet.") } else { changes_table(plan, None) }
-        })
+        let plan = builder.plan.get().with_settings();
+        if plan.changes.is_empty() { muted("Nothing is changed yet.") } else { changes_table(&plan, None) }
     });
     let title = if builder.draft.read_untracked().pool.live.is_some() { "Changes" } else { "Settings" };
     let scheduling = if builder.kind.get().holder.is_none() { scheduling(builder) } else { nothing() };

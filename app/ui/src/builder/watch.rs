@@ -38,7 +38,8 @@ pub struct Watcher {
     answer: ArcRwSignal<Erased>,
 }
 
-pub type Watchers = StoredValue<Vec<Weak<Watcher>>>;
+/// Each with its last answer, which is quicker to reach here than through its signal.
+pub type Watchers = StoredValue<Vec<(Weak<Watcher>, Erased)>>;
 
 impl Mark {
     pub fn all(draft: &Draft, plan: &Plan) -> Vec<Self> {
@@ -81,9 +82,10 @@ impl Builder {
 
     #[inline(never)]
     fn enlist(self, ask: Ask) -> ArcRwSignal<Erased> {
-        let answer = ArcRwSignal::new(untrack(|| self.with_now(|now| ask(now, None))));
+        let first = untrack(|| self.with_now(|now| ask(now, None)));
+        let answer = ArcRwSignal::new(first.clone());
         let watcher = Arc::new(Watcher { ask, answer: answer.clone() });
-        self.watchers.write_value().push(Arc::downgrade(&watcher));
+        self.watchers.write_value().push((Arc::downgrade(&watcher), first));
         // It lives as long as the part of the page that asked.
         StoredValue::new(watcher);
         answer
@@ -92,10 +94,13 @@ impl Builder {
     pub(super) fn serve_watchers(self) {
         effect(move || {
             self.with_now(|now| {
-                self.watchers.write_value().retain(|watcher| {
+                self.watchers.write_value().retain_mut(|(watcher, last)| {
                     let Some(watcher) = watcher.upgrade() else { return false };
-                    let answer = (watcher.ask)(now, Some(&watcher.answer.read_untracked()));
-                    put(&watcher.answer, answer);
+                    let answer = (watcher.ask)(now, Some(last));
+                    if !Arc::ptr_eq(&answer, last) {
+                        last.clone_from(&answer);
+                        put(&watcher.answer, answer);
+                    }
                     true
                 });
             });

@@ -14,13 +14,16 @@ pub fn badge(tone: &str, text: impl Into<String>) -> AnyView {
 }
 
 pub fn impact_badge(impact: Impact, label: &str) -> AnyView {
-    let tone = match impact {
+    badge(impact_tone(impact), label)
+}
+
+pub fn impact_tone(impact: Impact) -> &'static str {
+    match impact {
         Impact::InPlace => "good",
         Impact::NewNodes => "info",
         Impact::RemovesNodes | Impact::RollsNodes | Impact::Unknown => "warning",
         Impact::Replaces => "error",
-    };
-    badge(tone, label)
+    }
 }
 
 pub fn state_badge(state: State) -> AnyView {

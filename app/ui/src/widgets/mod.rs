@@ -13,7 +13,7 @@ pub use controls::{
     button, card, checkbox, disclosure, labelled, page_head, select, table, tabs, text_area, text_input,
 };
 pub use dialog::{Form, dialog};
-pub use figures::{address_bar, address_plan, badge, bar, figure, impact_badge, state_badge};
+pub use figures::{address_bar, address_plan, badge, bar, figure, impact_badge, impact_tone, state_badge};
 pub use findings::{banner, checks, finding_card, notice};
 pub use remote::Remote;
 

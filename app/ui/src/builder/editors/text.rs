@@ -40,7 +40,8 @@ pub fn text(slot: Slot) -> AnyView {
     let field = slot.field;
     let text = slot.typed(move |value| spell(field, value), move |text| read(field, text));
     let input = move |event| {
-        text.set(event_target_value(&event));
+        // The box has this text already.
+        *text.write_untracked() = event_target_value(&event);
         slot.builder.type_in(&slot.path(), read(field, &text.read_untracked()));
     };
     let (label, help, invalid) = (slot.id("label"), slot.described_by(), move || slot.invalid.get().to_string());

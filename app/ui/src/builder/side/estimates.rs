@@ -50,6 +50,7 @@ fn cost(builder: Builder) -> AnyView {
         let nodes = plan.estimate_after.as_ref().and_then(|it| it.nodes.as_ref());
         let nodes = nodes.map(|nodes| nodes.described()).unwrap_or_default();
         match plan.live.as_ref().and(plan.monthly_usd_increase()).filter(|usd| usd.abs() >= 0.5) {
+            Some(usd) if usd < 0.0 => format!("{nodes} · {}\u{a0}less at full size", dollars(-usd)),
             Some(usd) => format!("{nodes} · up\u{a0}to\u{a0}{}", signed_dollars(usd)),
             None => nodes,
         }
