@@ -54,7 +54,13 @@ function spread(times) {
 function timeKeystrokes() {
   Object.assign(window, { work: [], paint: [] });
   let began;
-  addEventListener("keydown", () => { began = performance.now(); }, true);
+  addEventListener(
+    "keydown",
+    () => {
+      began = performance.now();
+    },
+    true,
+  );
   addEventListener("input", () => {
     void document.body.offsetHeight;
     window.work.push(performance.now() - began);
