@@ -23,6 +23,10 @@ async function audit(page, name) {
     expect
       .soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} fits ${width}`)
       .toBeLessThanOrEqual(width);
+    const cutOff = await page
+      .locator(".machines")
+      .evaluateAll((all) => all.some((it) => it.scrollWidth > it.clientWidth));
+    expect.soft(cutOff, `${name} shows prices at ${width}`).toBe(false);
     if (process.env.SCREENSHOTS)
       await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png`, fullPage: true });
   }
@@ -46,7 +50,8 @@ for (const [cloud, steps] of Object.entries({
         await box(page, /^(Most nodes|Nodes)$/)
           .first()
           .fill("5000");
-      if (name !== "Summary" && (await page.locator(".more").count())) await page.locator(".more").first().click();
+      const more = page.locator(".section > .more");
+      if (await more.count()) await more.first().click();
       await audit(page, `${cloud}-${name}`);
     }
   });

@@ -67,10 +67,11 @@ fn usable(capacity: Option<Capacity>) -> AnyView {
         view! { <div class="share">{bar(&[("own", usable), ("others", all - usable)], all)}<span>{text}</span></div> }
     };
     let bars = view! { {share("CPU", node.allocatable_cpu_millis, node.cpu_millis)}{share("Memory", node.allocatable_memory_mib, node.memory_mib)} };
+    let short = |amount: f64| rounded(if amount < 20.0 { amount } else { amount.floor() });
     let value = format!(
         "{}\u{a0}CPU · {}\u{a0}GiB",
-        rounded(node.allocatable_cpu_millis as f64 / 1000.0),
-        rounded(node.allocatable_memory_mib as f64 / 1024.0)
+        short(node.allocatable_cpu_millis as f64 / 1000.0),
+        short(node.allocatable_memory_mib as f64 / 1024.0)
     );
     figure("For pods, per node", "", plain(value), bars.into_any())
 }
